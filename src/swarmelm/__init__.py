@@ -1,0 +1,46 @@
+"""Extreme learning machines whose hidden weights are found by a swarm."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from swarmelm.data.files import read_table
+    from swarmelm.elm.auto import AutoELMClassifier, AutoELMRegressor
+    from swarmelm.elm.plain import ELMClassifier, ELMRegressor
+    from swarmelm.elm.swarm import SwarmELMClassifier, SwarmELMRegressor
+    from swarmelm.optimize import minimize
+
+__all__ = [
+    "AutoELMClassifier",
+    "AutoELMRegressor",
+    "ELMClassifier",
+    "ELMRegressor",
+    "SwarmELMClassifier",
+    "SwarmELMRegressor",
+    "minimize",
+    "read_table",
+]
+
+# Names load on first use, so that the command line starts without numba and scikit-learn.
+_HOMES = {
+    "AutoELMClassifier": "elm.auto",
+    "AutoELMRegressor": "elm.auto",
+    "ELMClassifier": "elm.plain",
+    "ELMRegressor": "elm.plain",
+    "SwarmELMClassifier": "elm.swarm",
+    "SwarmELMRegressor": "elm.swarm",
+    "minimize": "optimize",
+    "read_table": "data.files",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

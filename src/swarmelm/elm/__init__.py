@@ -1,0 +1,1 @@
+"""The network, its fitness, the estimators and their baselines."""

@@ -1,0 +1,70 @@
+"""The fitness of a hidden layer, in plain NumPy: the definition that the compiled twin obeys."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from swarmelm.elm.network import Array, hidden_layer, output_weights, rank_cutoff, unpack
+
+FITNESSES = ("validation", "train", "loo")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Inputs (rows, d), targets (rows, m) and, if they differ, the rows' positive weights."""
+
+    X: Array
+    T: Array
+    weights: Array | None = None
+
+    @property
+    def scale(self) -> Array:
+        """The column that turns weighted least squares into plain least squares."""
+        weights = np.ones(len(self.X)) if self.weights is None else self.weights
+        return np.sqrt(weights)[:, None]
+
+
+@dataclass(frozen=True)
+class Fitness:
+    """The RMSE of the ELM that a search vector describes; call it on (points, n)."""
+
+    train: Rows
+    validation: Rows | None
+    n_hidden: int
+    kind: str = "validation"
+    activation: str = "sigmoid"
+    alpha: float = 0.0
+
+    def __call__(self, points: Array) -> Array:
+        return np.array([self.score(point) for point in points])
+
+    def score(self, point: Array) -> float:
+        """Return the fitness of one search vector."""
+        H, T = self._system(self.train, point)
+        beta = output_weights(H, T, self.alpha)
+        scored = self.train
+        if self.kind == "validation" and self.validation is not None:
+            scored = self.validation
+            H, T = self._system(scored, point)
+        residual = H @ beta - T
+        if self.kind == "loo":  # PRESS: each row's error when it is left out of the fit
+            slack = 1.0 - _leverage(H, self.alpha)
+            if slack.min() < MIN_SLACK:
+                return np.inf
+            residual = residual / slack[:, None]
+        # CPSO paper, eq. 8, with the "minus target" that it omits.
+        return float(np.sqrt(np.sum(residual**2) / (np.sum(scored.scale**2) * T.shape[1])))
+
+    def _system(self, rows: Rows, point: Array) -> tuple[Array, Array]:
+        H = hidden_layer(rows.X, *unpack(point, self.n_hidden), self.activation)
+        return rows.scale * H, rows.scale * rows.T
+
+
+# A row with leverage this near 1 is interpolated, and its leave-one-out error is 0 / 0.
+MIN_SLACK = 1e-9
+
+
+def _leverage(H: Array, alpha: float) -> Array:
+    U, singular, _ = np.linalg.svd(H, full_matrices=False)
+    kept = singular > rank_cutoff(*H.shape) * singular[0]
+    return U[:, kept] ** 2 @ (singular[kept] ** 2 / (singular[kept] ** 2 + alpha))

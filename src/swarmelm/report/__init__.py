@@ -1,0 +1,1 @@
+"""Tables and plots from DataFrames, and the execution of notebooks."""

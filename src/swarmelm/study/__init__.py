@@ -1,0 +1,1 @@
+"""Trials, their store, running them, statistics, published values and claims."""
