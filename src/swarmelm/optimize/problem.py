@@ -1,0 +1,129 @@
+"""What an optimiser sees: the box, and an objective that counts and remembers."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Objective = Callable[[Array], Any]
+# A search yields once an iteration: nothing, or numbers to keep in the history.
+Search = Iterator[dict[str, float] | None]
+
+MIN_POPULATION = 4
+# A swarm keeps about six arrays of its population's size: 5 GB at this limit.
+MAX_NUMBERS = 100_000_000
+
+
+class BudgetSpentError(Exception):
+    """Ends a search from inside its last evaluation."""
+
+
+@dataclass
+class Problem:
+    """An objective over the box from ``low`` to ``high``, and the state of its budget."""
+
+    objective: Objective
+    low: Array
+    high: Array
+    start: tuple[Array, Array]
+    max_iter: int | None
+    max_evals: int | None
+    iteration: int = 0
+    n_evals: int = 0
+    best_value: float = math.inf
+    best_point: Array = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def dim(self) -> int:
+        """The number of coordinates, n."""
+        return len(self.low)
+
+    @property
+    def population(self) -> int:
+        """The CPSO paper's population, 2n, which every method takes unless told otherwise."""
+        return max(2 * self.dim, MIN_POPULATION)
+
+    @property
+    def progress(self) -> float:
+        """From 0 at the start to 1 at the end of the budget, for schedules such as inertia."""
+        by_iterations = self.iteration / max(self.max_iter - 1, 1) if self.max_iter else 0.0
+        return max(by_iterations, self.n_evals / self.max_evals if self.max_evals else 0.0)
+
+    def require_room(self, count: int, width: int | None = None) -> None:
+        """Refuse ``count`` points of ``width`` coordinates if they are too many for memory."""
+        width = width or self.dim
+        if count * width > MAX_NUMBERS:
+            raise ValueError(
+                f"the search is too large for memory: {count:,} points of {width:,} coordinates, "
+                f"where the limit is {MAX_NUMBERS:,} numbers; search fewer coordinates "
+                "(fewer nodes or features) or use a smaller population"
+            )
+
+    def sample(self, rng: np.random.Generator, count: int, part: slice = slice(None)) -> Array:
+        """Draw ``count`` start points uniformly, or just their coordinates ``part``."""
+        low, high = (corner[part] for corner in self.start)
+        self.require_room(count, len(low))
+        return np.minimum(low + (high - low) * rng.random((count, len(low))), high)
+
+    def evaluate(self, points: Array) -> Array:
+        """Score (points, n). What is not finite comes back as infinity, so it never wins."""
+        points = np.asarray(points, dtype=np.float64)
+        if points.ndim != 2 or points.shape[1] != self.dim:
+            raise ValueError(f"expected points of shape (points, {self.dim}), got {points.shape}")
+        points = self._affordable(points)
+        if not len(points):
+            return np.empty(0)
+        # The objective gets a copy, since it may keep or change its argument.
+        values, lowest = self._count(self.objective(points.copy()), len(points))
+        if values[lowest] < self.best_value:
+            self._keep(points[lowest].copy(), values[lowest])
+        return self._unless_spent(values)
+
+    def evaluate_in_context(self, context: Array, start: int, parts: Array) -> Array:
+        """Score copies of ``context`` with ``parts`` put in from ``start`` (CPSO paper, eq. 7).
+
+        An objective can offer a faster way through a method ``in_context`` with these arguments.
+        """
+        window = slice(start, start + parts.shape[1])
+        shortcut = getattr(self.objective, "in_context", None)
+        if shortcut is None or not len(parts):
+            self.require_room(len(parts))
+            points = np.tile(context, (len(parts), 1))
+            points[:, window] = parts
+            return self.evaluate(points)
+        parts = self._affordable(parts)
+        values, lowest = self._count(shortcut(context, start, parts), len(parts))
+        if values[lowest] < self.best_value:
+            point = context.copy()
+            point[window] = parts[lowest]
+            self._keep(point, values[lowest])
+        return self._unless_spent(values)
+
+    def _affordable(self, points: Array) -> Array:
+        return points if self.max_evals is None else points[: self.max_evals - self.n_evals]
+
+    def _count(self, answer: Any, count: int) -> tuple[Array, int]:
+        values = np.array(answer, dtype=np.float64)
+        if values.shape != (count,):
+            raise ValueError(
+                f"the objective must return one value a point: expected shape {(count,)}, "
+                f"got {values.shape}"
+            )
+        self.n_evals += count
+        if not math.isfinite(values[values.argmin()]):  # argmin finds any NaN
+            values[~np.isfinite(values)] = np.inf
+        return values, int(values.argmin())
+
+    def _keep(self, point: Array, value: float) -> None:
+        if not ((self.low <= point) & (point <= self.high)).all():
+            raise ValueError("the optimiser scored a point outside the bounds")
+        self.best_point, self.best_value = point, float(value)
+
+    def _unless_spent(self, values: Array) -> Array:
+        if self.n_evals == self.max_evals:
+            raise BudgetSpentError
+        return values
