@@ -1,0 +1,12 @@
+"""Read users' files as people save them.
+
+``formats`` tells a file's format and turns it into a ``RawTable`` (delimited text through
+``text``, and anything with titles or footers through ``layout``); ``values`` gives each column
+its type; ``table`` picks the target; ``problem`` keeps what a model can learn from.
+"""
+
+from swarmelm.data.files.problem import Problem, load_problem
+from swarmelm.data.files.spreadsheet import spreadsheet_safe
+from swarmelm.data.files.table import read_table
+
+__all__ = ["Problem", "load_problem", "read_table", "spreadsheet_safe"]

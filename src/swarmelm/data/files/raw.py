@@ -1,0 +1,123 @@
+"""What every format is read into, the options that steer the reading, and the size limits."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+MAX_BYTES = 500_000_000
+MAX_CELLS = 50_000_000
+MAX_COLUMNS = 100_000
+
+Cell = str | float  # a float where the format itself stored a number
+Column = str | int  # a name, or a position from 0
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keyword arguments of ``read_table``, which documents them."""
+
+    header: bool | None = None
+    skip_rows: int = 0
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | int | None = None
+    missing: Sequence[str] = ()
+    categorical: Sequence[Column] = ()
+    drop: Sequence[Column] = ()
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}")
+        if self.skip_rows < 0:
+            raise ValueError(f"--skip-rows must be 0 or more, not {self.skip_rows}")
+        for name in ("missing", "categorical", "drop"):
+            object.__setattr__(self, name, as_tuple(getattr(self, name)))
+
+
+@dataclass
+class RawTable:
+    """A file's cells by column, before any column is given a type."""
+
+    columns: dict[str, np.ndarray]  # object arrays of cells, or numeric arrays
+    lines: Sequence[int]  # where each row stands in the file, for messages
+    row_word: str = "line"
+    has_header: bool = True
+    separator: str | None = None
+    target: str | None = None  # the format's own
+    declared_text: set[str] = field(default_factory=set)
+    declared_numbers: set[str] = field(default_factory=set)
+    absent_is_zero: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def place(self, row: int) -> str:
+        return f"{self.row_word} {self.lines[row]}"
+
+    def find(self, column: Column, flag: str) -> str:
+        """Resolve a name (loosely, if no name is exact) or a position from 0."""
+        names = list(self.columns)
+        if isinstance(column, str):
+            if name := match_name(column, names):
+                return name
+            if column.strip().removeprefix("-").isdecimal():
+                column = int(column)
+        if isinstance(column, int | np.integer) and -len(names) <= column < len(names):
+            return names[column]
+        raise ValueError(
+            f"{flag} {column!r} is no column's name or position (0 to {len(names) - 1}); "
+            f"the columns are {listed(names, 60)}"
+        )
+
+
+def as_tuple(items: Column | Iterable[Column] | None) -> tuple:
+    return () if items is None else tuple(items) if np.ndim(items) else (items,)
+
+
+def fold(text: str) -> str:
+    """Text without the differences of letter case, spacing and character width."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def match_name(name: str, names: Iterable[str]) -> str | None:
+    if name in names:
+        return name
+    matches = [other for other in names if fold(other) == fold(name)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def column_names(cells: Iterable[object]) -> list[str]:
+    """Distinct, tidy names; an empty one is named after its position, a repeated one numbered."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(cells):
+        tidy = unicodedata.normalize("NFC", " ".join(str(cell).split()))
+        name = base = tidy or f"column{position}"
+        repeat = 0
+        while name in names:
+            repeat += 1
+            name = f"{base}.{repeat}"
+        names[name] = None
+    return list(names)
+
+
+def shown(value: object) -> str:
+    """A value, quoted and short enough for a message of one line."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(values: Iterable[object], most: int = 8) -> str:
+    values = list(values)
+    more = f" and {len(values) - most} more" if len(values) > most else ""
+    return ", ".join(map(shown, values[:most])) + more
+
+
+def check_size(n_rows: int, n_columns: int) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise ValueError(f"the table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}")
+    if n_rows * n_columns > MAX_CELLS:
+        raise ValueError(
+            f"the table has {n_rows:,} rows of {n_columns:,} columns; "
+            f"the limit is {MAX_CELLS:,} cells"
+        )

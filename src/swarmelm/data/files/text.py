@@ -1,0 +1,172 @@
+"""Bytes to text, and delimited text to rows."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from swarmelm.data.files.cells import is_number
+from swarmelm.data.files.layout import Row, usual_width
+from swarmelm.data.files.raw import check_size, fold
+
+SPACES = " "  # as a separator: any run of spaces and tabs
+_ONE_COLUMN = "\n"
+_SEPARATORS = ("\t", ";", "|", ",", SPACES)  # of two that fit equally well, the first wins
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_SAMPLE_BYTES = 1_000_000
+_WORD = re.compile(r"""\s*(?:"((?:[^"]|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+))""")
+
+
+def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
+    """The file's text, with line ends as ``\\n``."""
+    if encoding is None:
+        encoding = _detect_encoding(content)
+        if not encoding.startswith("utf"):
+            notes.append(f"the text was read as {encoding} (--encoding changes that)")
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise ValueError(f"--encoding {encoding!r} is not a known text encoding") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise ValueError(
+            f"line {line} is not {encoding} text; name the file's encoding with --encoding"
+        ) from None
+    if len(re.findall(r"[\x01-\x08\x0e-\x19]", text[:2000])) > len(text[:2000]) / 50:
+        raise ValueError("it is neither text nor a workbook, a .mat file or a Parquet file")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\ufeff", "").replace("\0", "").rstrip("\x1a")  # \x1a: DOS's end of file
+
+
+def _detect_encoding(content: bytes) -> str:
+    # General detectors need more text than a table has: its only hint may be one accented label.
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return encoding
+    for first, encoding in enumerate(("utf-16-be", "utf-16-le")):
+        head = content[:400]
+        if head[first::2].count(0) > len(head) / 8 and head[1 - first :: 2].count(0) < 4:
+            return encoding
+    try:
+        content.decode("utf-8")
+    except UnicodeDecodeError as error:
+        start = content.rfind(b"\n", 0, error.start) + 1
+    else:
+        return "utf-8"
+    if not content[:start].isascii():
+        return "utf-8"  # up to a damaged line, which the decoding will name
+    sample = content[start : start + _SAMPLE_BYTES]
+    chinese = sample.decode("gb18030", "replace")
+    # Two accented letters inside a word, as in Größe, also spell a Chinese character.
+    chinese = re.sub(r"(?<=[A-Za-z])[^\0-\x7f](?=[a-z])", "\ufffd", chinese)
+    wide = re.sub(r"[\0-\x7f]", "", chinese)
+    if len(wide.encode("gb2312", "ignore")) / 2 >= 0.9 * len(wide):
+        return "gb18030"
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    return "windows-1252" if sum(map(len, runs)) <= 2.5 * len(runs) else "utf-8"
+
+
+def split_rows(
+    text: str, separator: str | None, known_names: Collection[str]
+) -> tuple[list[Row], str]:
+    """The rows that are not blank, and the separator that parts their cells."""
+    if declared := re.match(r'\s*"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
+        separator = separator or declared[1]
+        text = "\n" * declared[0].count("\n") + text[declared.end() :]
+    head = "".join(islice(io.StringIO(text[:_SAMPLE_BYTES]), 300))
+    if separator is None:
+        separator = _detect_separator(head, known_names)
+    separator = _SEPARATOR_NAMES.get(separator, separator)
+    if len(separator) != 1 or separator == '"':
+        raise ValueError(f"--separator must be one character, 'tab' or 'space', not {separator!r}")
+    sample = list(_rows(head, separator, strict=False))
+    if sample and text.count("\n") > 300:
+        check_size(sum(1 for _ in re.finditer(r"\S.*", text)), usual_width(sample))
+    return list(_rows(text, separator, strict=True)), separator
+
+
+def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
+    lines = text.split("\n")
+    if separator == SPACES:
+        for number, line in enumerate(lines, 1):
+            if cells := _split_at_spaces(line):
+                yield number, list(cells)
+        return
+    # The csv module's own strict mode would also refuse a space after a closing quote. Instead,
+    # a last line that only an open quote can swallow shows whether every quote was closed.
+    reader = csv.reader(
+        (line + "\n" for line in [*lines, "\0"]),
+        delimiter="\x1f" if separator == _ONE_COLUMN else separator,
+        skipinitialspace=True,
+    )
+    number = 1
+    try:
+        for cells in reader:
+            if cells == ["\0"]:
+                return
+            if strict and reader.line_num > number and _swallows_rows(cells, separator):
+                raise csv.Error
+            if any(cells := [cell.strip() for cell in cells]):
+                yield number, list(cells)
+            number = reader.line_num + 1
+    except csv.Error:
+        if strict:
+            raise ValueError(
+                f"line {number} opens a quote that is not closed, or has a cell of over "
+                f"{csv.field_size_limit():,} characters"
+            ) from None
+
+
+def _swallows_rows(cells: list[str], separator: str) -> bool:
+    """Whether a quoted cell runs to the end of the file, or over lines as wide as whole rows."""
+    return cells[-1].endswith("\0\n") or any(
+        len(cells) > 2 and sum(map(is_number, parts)) > 1 and len(parts) == len(cells)
+        for cell in cells
+        for parts in (line.split(separator) for line in cell.split("\n")[1:])
+    )
+
+
+def _split_at_spaces(line: str) -> list[str]:
+    if '"' not in line and "'" not in line:
+        return line.split()
+    return ["".join(word).replace('""', '"').strip() for word in _WORD.findall(line.rstrip())]
+
+
+def _detect_separator(head: str, known_names: Collection[str]) -> str:
+    """The separator that gives rows of one width and leaves no other separator in the cells."""
+    known = {fold(name) for name in known_names}
+    if len(known) <= 2 and fold(head.lstrip().partition("\n")[0].strip('" ')) in known:
+        return _ONE_COLUMN
+    scores = {_ONE_COLUMN: 0.0}
+    for separator in _SEPARATORS:
+        rows = [
+            row
+            for row in _rows(head, separator, strict=False)
+            if str(row[1][0])[:1] not in ("#", "%")
+        ] or list(_rows(head, separator, strict=False))
+        width = usual_width(rows) if rows else 0
+        if width < 2:
+            continue
+        cells = Counter(str(cell) for _, row in rows for cell in row[:50] if len(row) == width)
+        unsplit = sum(count for cell, count in cells.items() if _is_unsplit(cell, separator))
+        even = sum(len(row) == width for _, row in rows) / len(rows)
+        scores[separator] = even - 0.9 * unsplit / cells.total()
+    return max(scores, key=scores.__getitem__)
+
+
+def _is_unsplit(cell: str, separator: str) -> bool:
+    if is_number(cell) and not cell.endswith(","):
+        return False
+    words = cell.split()
+    return any(other in cell for other in "\t;|," if other != separator) or (
+        len(words) > 1 and all(map(is_number, words[1:])) and is_number(words[0])
+    )
