@@ -1,0 +1,126 @@
+"""Choose the paths that suit a problem, and pass each candidate down them until one accepts."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
+import numpy as np
+
+from swarmelm.elm.compiled import activations
+from swarmelm.elm.compiled.blocks import pack
+from swarmelm.elm.compiled.gram import score_by_gram
+from swarmelm.elm.compiled.lapack import score_by_lapack
+from swarmelm.elm.compiled.orthogonal import score_by_qr
+from swarmelm.elm.compiled.quadrature import Table, shrink
+from swarmelm.elm.fitness import FITNESSES, Fitness, Rows
+from swarmelm.elm.network import Array, rank_cutoff
+
+MAX_GRAM_NODES = 256
+MAX_QR_NODES = 64
+MIN_THREAD_WORK = 2e7  # multiply-adds in a batch that repay starting threads
+
+
+def compile_fitness(fitness: Fitness, *, bound: float = 1.0, n_jobs: int = 1) -> "CompiledFitness":
+    """Return a fast equal of ``fitness``, fastest inside the box [-bound, bound]."""
+    return CompiledFitness(fitness, bound, n_jobs)
+
+
+class CompiledFitness:
+    """Scores points (P, n). A point's value depends on neither its batch nor ``n_jobs``."""
+
+    def __init__(self, fitness: Fitness, bound: float, n_jobs: int) -> None:
+        self._plain, self._bound, self._n_jobs = fitness, bound, n_jobs
+        kind, scored = fitness.kind, fitness.train
+        if kind == "validation" and fitness.validation is not None:
+            scored = fitness.validation
+        elif kind == "validation":
+            kind = "train"
+        tables = _tables([fitness.train, scored] if kind == "validation" else [fitness.train])
+        divisor = np.sum(scored.scale**2) * tables[0].T.shape[1]
+        n_rows = sum(len(table.X) for table in tables)
+        if kind != "loo":  # which needs every row's own leverage
+            tables = [shrink(table, bound, fitness.activation) for table in tables]
+        self._shrunk = sum(len(table.X) for table in tables) < n_rows
+        train, n_hidden = tables[0], fitness.n_hidden
+        self._size = n_hidden * (train.X.shape[1] + 1)
+        self._work = len(train.X) * (self._size + n_hidden * (n_hidden / 2 + 15))
+        self._zeros = np.zeros(self._size)
+        packed = [pack(*table[:3]) for table in tables]
+        task = [
+            n_hidden,
+            activations.NAMES.index(fitness.activation),
+            FITNESSES.index(kind),
+            fitness.alpha,
+            rank_cutoff(len(fitness.train.X), n_hidden),
+            np.sum(train.T**2),
+            tables[-1].floor,
+            divisor,
+        ]
+        self._problem = packed[0], packed[-1], np.array(task, dtype=float)
+        self._paths: list[Callable[..., int]] = []
+        if n_hidden <= MAX_GRAM_NODES and (n_hidden <= len(train.X) or fitness.alpha > 0):
+            self._paths.append(score_by_gram)
+        if n_hidden <= MAX_QR_NODES:
+            self._paths.append(score_by_qr)
+        self._paths.append(self._score_by_lapack)
+
+    def __call__(self, points: Array) -> Array:
+        if points.ndim != 2 or points.shape[1] != self._size:
+            raise ValueError(f"expected points shaped (P, {self._size}), got {points.shape}")
+        return self.in_context(self._zeros, 0, points)
+
+    def in_context(self, context: Array, start: int, parts: Array) -> Array:
+        """Score copies of ``context`` (n,) with ``parts`` (P, k) in place of [start:start + k]."""
+        context = np.ascontiguousarray(context, dtype=np.float64)
+        parts = np.ascontiguousarray(parts, dtype=np.float64)
+        count, width = parts.shape
+        if context.shape != (self._size,) or not 0 <= start <= self._size - width:
+            raise ValueError(
+                f"expected a context of {self._size} numbers with room for {width} at {start}, "
+                f"got shape {context.shape}"
+            )
+        if self._shrunk and (outside := self._outside(context, start, parts)).any():
+            out = np.empty(count)
+            out[outside] = self._unshrunk.in_context(context, start, parts[outside])
+            out[~outside] = self.in_context(context, start, parts[~outside])
+            return out
+        if self._n_jobs == 1 or count < 2 or count * self._work < MIN_THREAD_WORK:
+            return self._score(context, start, parts)
+        shares = np.array_split(parts, min(self._n_jobs, count))
+        with ThreadPoolExecutor(len(shares) - 1) as pool:
+            others = [pool.submit(self._score, context, start, share) for share in shares[1:]]
+            own = self._score(context, start, shares[0])
+            return np.concatenate([own, *(other.result() for other in others)])
+
+    def _score(self, context: Array, start: int, parts: Array, path: int = 0) -> Array:
+        out = np.empty(len(parts))
+        if self._paths[path](context, start, parts, out, *self._problem):
+            declined = np.isnan(out)
+            out[declined] = self._score(context, start, parts[declined], path + 1)
+        return out
+
+    def _score_by_lapack(
+        self, context: Array, start: int, parts: Array, out: Array, *_: Array
+    ) -> int:
+        point = context.copy()
+        for index, part in enumerate(parts):
+            point[start : start + len(part)] = part
+            out[index] = score_by_lapack(self._plain, point)
+        return 0
+
+    def _outside(self, context: Array, start: int, parts: Array) -> Array:
+        """Mark the points with an input weight too steep for the shrunk rows."""
+        weights = np.tile(context[: self._plain.n_hidden], (len(parts), 1))
+        varied = weights[:, start : start + parts.shape[1]]
+        varied[:] = parts[:, : varied.shape[1]]
+        return np.abs(weights).max(axis=1) > self._bound
+
+    @cached_property
+    def _unshrunk(self) -> "CompiledFitness":
+        return CompiledFitness(self._plain, np.inf, self._n_jobs)
+
+
+def _tables(row_sets: list[Rows]) -> list[Table]:
+    # Two classes give opposite target columns with equal errors, so one of them will do.
+    opposite = all(r.T.shape[1] == 2 and np.array_equal(r.T[:, 0], -r.T[:, 1]) for r in row_sets)
+    return [Table(r.X, r.scale, r.scale * (r.T[:, :1] if opposite else r.T)) for r in row_sets]

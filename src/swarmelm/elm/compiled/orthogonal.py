@@ -1,0 +1,251 @@
+"""The rank-revealing path: Householder QR, then a Jacobi SVD of R if the cut-off may bite.
+
+Every step runs on LANES candidates at once. A lane that needs no step gets the exact identity,
+so a candidate's value does not depend on its neighbours.
+"""
+
+import math
+
+from swarmelm.elm.compiled.blocks import (
+    EPS,
+    LOO,
+    MAX_ENERGY,
+    MIN_ENERGY,
+    VALIDATION,
+    Sheet,
+    fill_hidden,
+    load_group,
+    new_layers,
+    new_sheet,
+    press,
+    squared_error,
+)
+from swarmelm.elm.compiled.lanes import (
+    LANES,
+    Lanes,
+    clear,
+    empty_matrix,
+    if_less,
+    kernel,
+    lane,
+    lane_view,
+    magnitude,
+    routine,
+    spread,
+    sqrt,
+    sum_of_squares,
+    total,
+)
+from swarmelm.elm.fitness import MIN_SLACK
+from swarmelm.elm.network import Array
+
+PANEL_VECTORS = 64 // LANES  # of rows reflected into R at a time
+MAX_SWEEPS = 30
+
+
+@kernel
+def score_by_qr(
+    context: Array, start: int, parts: Array, out: Array, train: Array, scored: Array, task: Array
+) -> int:
+    """Score copies of ``context`` with ``parts`` put in at ``start``; count those declined."""
+    n_hidden, activation, kind = int(task[0]), int(task[1]), int(task[2])
+    alpha, cutoff, floor, divisor = task[3], task[4], task[6], task[7]
+    vectors, layers = new_layers(context, n_hidden)
+    stop = start + parts.shape[1]
+    fitting = new_sheet(train, layers, activation, start, stop, LANES)
+    scoring = fitting
+    if kind == VALIDATION:
+        scoring = new_sheet(scored, layers, activation, start, stop, 1)
+    n_outputs = len(fitting.errors)
+    panel = empty_matrix(n_hidden + n_outputs, PANEL_VECTORS * LANES)
+    R = empty_matrix(n_hidden, n_hidden + n_outputs)
+    solution = empty_matrix(n_outputs + n_hidden, n_hidden)
+    norms = empty_matrix(1, n_hidden)[0]
+    beta, whitener = solution[:n_outputs].T, solution[n_outputs:]
+    declined = 0
+    for first in range(0, len(parts), LANES):
+        scores = out[first : first + LANES]
+        load_group(vectors, start, parts[first : first + LANES])
+        _triangularise(R, fitting, len(scores), panel)
+        condition = _solve(R, solution, norms, alpha, cutoff)
+        for member in range(len(scores)):
+            weights, kappa = lane_view(beta, member), lane(condition, member)
+            if math.isnan(kappa):
+                value = math.nan
+            elif kind == LOO:
+                value, slack = press(fitting, member, weights, lane_view(whitener, member))
+                value = _vouch_for_press(value, slack, kappa, n_hidden)
+            else:
+                value = squared_error(scoring, member, weights, kind != VALIDATION)
+            scores[member] = math.sqrt((value + floor) / divisor)
+            declined += math.isnan(value)
+    return declined
+
+
+@routine
+def _vouch_for_press(value: float, slack: float, condition: float, n_hidden: int) -> float:
+    """Decline where a row's slack is too small to survive the error in its leverage."""
+    doubt = EPS * condition
+    if slack + 10 * doubt < MIN_SLACK:
+        return math.inf
+    tolerance = 1e-4 if condition > 1e6 * n_hidden else 1e-8
+    return value if doubt < tolerance * slack else math.nan
+
+
+@routine
+def _triangularise(R: Lanes, sheet: Sheet, count: int, panel: Lanes) -> None:
+    """Set R to the top rows of the QR factor of [H | T]."""
+    n_hidden, n_vectors = sheet.spare.shape
+    clear(R)
+    clear(panel)
+    for block in range(len(sheet.inputs)):
+        for member in range(count):
+            fill_hidden(sheet, member, block, False)
+        for first in range(0, n_vectors, PANEL_VECTORS):
+            last = min(first + PANEL_VECTORS, n_vectors)
+            rows = panel[:, : (last - first) * LANES]
+            for member in range(count):
+                own = lane_view(rows, member)
+                _unpack(own[:n_hidden], sheet.hidden[member, :, first:last])
+                _unpack(own[n_hidden:], sheet.targets[block, :, first:last])
+            _reflect(R, rows)
+
+
+@routine
+def _unpack(out: Array, packed: Lanes) -> None:
+    for k in range(packed.shape[0]):
+        for r in range(packed.shape[1]):
+            vector = packed[k, r]
+            for index in range(LANES):
+                out[k, r * LANES + index] = lane(vector, index)
+
+
+@routine
+def _dot(a: Lanes, b: Lanes, length: int) -> Lanes:
+    s0 = s1 = s2 = s3 = spread(0.0)  # four sums hide the latency of each
+    for i in range(length // 4):
+        s0 += a[4 * i] * b[4 * i]
+        s1 += a[4 * i + 1] * b[4 * i + 1]
+        s2 += a[4 * i + 2] * b[4 * i + 2]
+        s3 += a[4 * i + 3] * b[4 * i + 3]
+    for i in range(length - length % 4, length):
+        s0 += a[i] * b[i]
+    return (s0 + s1) + (s2 + s3)
+
+
+@routine
+def _reflect(R: Lanes, columns: Lanes) -> None:
+    """Fold more rows, given as ``columns`` (width, rows), into the triangle R."""
+    n_rows = columns.shape[1]
+    for j in range(R.shape[0]):
+        v, top = columns[j], R[j, j]
+        norm = sqrt(top * top + _dot(v, v, n_rows))
+        norm = if_less(top, 0.0, 0.0 - norm, norm)
+        head = top + norm
+        gain = if_less(norm * head, 1e-300, 0.0, 1.0 / (norm * head))
+        R[j, j] = 0.0 - norm
+        for k in range(j + 1, R.shape[1]):
+            column = columns[k]
+            weight = (head * R[j, k] + _dot(v, column, n_rows)) * gain
+            R[j, k] -= weight * head
+            for r in range(n_rows):
+                column[r] -= weight * v[r]
+
+
+@routine
+def _solve(R: Lanes, solution: Lanes, norms: Lanes, alpha: float, cutoff: float) -> Lanes:
+    """Set ``solution`` to beta' above the whitener. Return a bound on the condition, or NaN."""
+    n_hidden = R.shape[0]
+    n_outputs = R.shape[1] - n_hidden
+    whitener = solution[n_outputs:]
+    energy = sum_of_squares(R[:, :n_hidden])
+    energy = if_less(MIN_ENERGY, energy, if_less(energy, MAX_ENERGY, energy, math.nan), math.nan)
+    clear(solution)
+    for k in range(n_hidden):
+        whitener[k, k] = spread(1.0)
+        _back_substitute(R, whitener[k], k + 1)
+        for output in range(n_outputs):
+            solution[output, k] = R[k, n_hidden + output]
+    for output in range(n_outputs):
+        _back_substitute(R, solution[output], n_hidden)
+    condition = sqrt(energy * sum_of_squares(whitener))
+    needs_svd = if_less(condition * cutoff, 0.0 if alpha else 1.0, 0.0, if_less(0.0, energy, 1, 0))
+    if total(needs_svd):
+        # Rows this far under the cut-off cannot move the kept ones.
+        negligible = energy * max(1e-3 * cutoff, EPS / 8) ** 2
+        unsettled = _orthogonalise(R, norms, if_less(0.0, needs_svd, negligible, math.inf))
+        _apply_svd(R, solution, norms, alpha, cutoff, needs_svd)
+        condition = if_less(0.0, unsettled, math.nan, sqrt(energy * sum_of_squares(whitener)))
+    return condition
+
+
+@routine
+def _back_substitute(R: Lanes, x: Lanes, size: int) -> None:
+    for j in range(size - 1, -1, -1):
+        x[j] = value = x[j] / R[j, j]
+        for i in range(j):
+            x[i] -= R[i, j] * value
+
+
+@routine
+def _orthogonalise(R: Lanes, norms: Lanes, negligible: Lanes) -> Lanes:
+    """Rotate the rows of [R | Y] until they are [S V' | U'Y]; ``norms`` ends as S^2.
+
+    Return 1 in the lanes that did not settle.
+    """
+    n_hidden, width = R.shape
+    moved = spread(0.0)
+    for _ in range(MAX_SWEEPS):
+        moved = spread(0.0)
+        for i in range(n_hidden):
+            norms[i] = _dot(R[i], R[i], n_hidden)
+        # Pairs with the same sum share no row, so the processor overlaps their rotations.
+        for pair_sum in range(1, 2 * n_hidden - 2):
+            for i in range(max(0, pair_sum - n_hidden + 1), (pair_sum + 1) // 2):
+                j = pair_sum - i
+                a, b = norms[i], norms[j]
+                live = if_less(negligible, if_less(a, b, a, b), 1.0, 0.0)
+                if not total(live):
+                    continue
+                upper, lower = R[i], R[j]
+                inner = _dot(upper, lower, n_hidden)
+                live = if_less(4 * EPS * sqrt(a) * sqrt(b), magnitude(inner), live, 0.0)
+                if not total(live):
+                    continue
+                moved = if_less(0.0, live, 1.0, moved)
+                zeta = (b - a) / (2.0 * inner)
+                tangent = 1.0 / (magnitude(zeta) + sqrt(1.0 + zeta * zeta))
+                tangent = if_less(0.0, live, if_less(zeta, 0.0, 0.0 - tangent, tangent), 0.0)
+                cosine = 1.0 / sqrt(1.0 + tangent * tangent)
+                sine = tangent * cosine
+                for k in range(width):
+                    x, y = upper[k], lower[k]
+                    upper[k], lower[k] = cosine * x - sine * y, sine * x + cosine * y
+                norms[i], norms[j] = a - tangent * inner, b + tangent * inner
+        if not total(moved):
+            break
+    return moved
+
+
+@routine
+def _apply_svd(
+    R: Lanes, solution: Lanes, norms: Lanes, alpha: float, cutoff: float, chosen: Lanes
+) -> None:
+    """Rewrite the ``chosen`` lanes of ``solution`` as ``network.output_weights`` would."""
+    n_hidden = R.shape[0]
+    n_outputs = R.shape[1] - n_hidden
+    largest = spread(0.0)
+    for i in range(n_hidden):
+        largest = if_less(largest, norms[i], norms[i], largest)
+        for output in range(n_outputs):
+            solution[output, i] = if_less(0.0, chosen, 0.0, solution[output, i])
+    for i in range(n_hidden):
+        gain = if_less(cutoff * cutoff * largest, norms[i], 1.0 / (norms[i] + alpha), 0.0)
+        white = if_less(0.0, gain, sqrt(gain) / sqrt(norms[i]), 0.0)
+        for k in range(n_hidden):
+            solution[n_outputs + i, k] = if_less(
+                0.0, chosen, white * R[i, k], solution[n_outputs + i, k]
+            )
+            for output in range(n_outputs):
+                term = gain * R[i, n_hidden + output] * R[i, k]
+                solution[output, k] += if_less(0.0, chosen, term, 0.0)
