@@ -1,0 +1,63 @@
+"""Least squares over any number of rows in bounded memory.
+
+Rows are folded, a block at a time, into a *factor* [R | C] with at most as many rows as H has
+columns, where H = QR and C = Q'T. It has H's singular values and the same least-squares solution.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import linalg
+
+from swarmelm.elm.fitness import Rows
+from swarmelm.elm.network import Array, hidden_layer
+
+_BLOCK_NUMBERS = 1_000_000
+# Normal equations are several times faster than QR, and lose cond(H) ** 2 * eps in the weights.
+_MAX_GRAM_CONDITION = 1e5
+
+
+def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
+    """Cut the rows into blocks of about a million numbers, none shorter than it is wide."""
+    length = max(_BLOCK_NUMBERS // width, width)
+    return (slice(start, start + length) for start in range(0, n_rows, length))
+
+
+def fold_rows(
+    rows: Rows, weights: Array, bias: Array, activation: str, factor: Array | None = None
+) -> Array:
+    """Return the factor of ``rows``, together with the rows that ``factor`` already stands for."""
+    n_hidden = len(bias)
+    blocks = list(row_blocks(len(rows.X), n_hidden))
+
+    def systems() -> Iterator[tuple[Array, Array]]:
+        if factor is not None:
+            yield factor[:, :n_hidden], factor[:, n_hidden:]
+        for block in blocks:
+            H, T = hidden_layer(rows.X[block], weights, bias, activation), rows.T[block]
+            if rows.weights is not None:
+                scale = np.sqrt(rows.weights[block])[:, None]
+                H, T = scale * H, scale * T
+            yield H, T
+
+    quick = _fold_by_gram(systems(), n_hidden) if len(blocks) > 1 else None
+    if quick is not None:
+        return quick
+    folded = np.empty((0, n_hidden + rows.T.shape[1]))
+    for H, T in systems():
+        folded = np.linalg.qr(np.block([[folded], [H, T]]), mode="r")[:n_hidden]
+    return folded
+
+
+def _fold_by_gram(systems: Iterator[tuple[Array, Array]], n_hidden: int) -> Array | None:
+    """Return the factor through H'H, or None where H is too ill-conditioned for that."""
+    gram = np.zeros((n_hidden, n_hidden))
+    moments: Array | float = 0.0
+    for H, T in systems:
+        gram += H.T @ H
+        moments = moments + H.T @ T
+    eigenvalues = np.linalg.eigvalsh(gram)
+    if not eigenvalues[0] > eigenvalues[-1] / _MAX_GRAM_CONDITION**2:
+        return None
+    R = linalg.cholesky(gram)
+    return np.hstack([R, linalg.solve_triangular(R, moments, trans="T")])
