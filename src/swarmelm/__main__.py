@@ -1,0 +1,5 @@
+import sys
+
+from swarmelm.cli import main
+
+sys.exit(main())

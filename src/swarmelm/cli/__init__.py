@@ -1,0 +1,67 @@
+"""The ``swarmelm`` command. Handlers import what they need, so that ``--help`` is immediate."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import swarmelm
+from swarmelm.errors import RunError
+
+_COMMAND_MODULES = ("replicate", "own_data", "results")
+_EXTRAS = {
+    "notebooks": (
+        *("IPython", "ipykernel", "jinja2", "jupyter_client", "matplotlib", "mistune"),
+        *("nbclient", "nbformat", "papermill", "seaborn", "tabulate"),
+    ),
+    "files": ("openpyxl", "pyarrow", "xlrd"),
+    "dask": ("dask", "distributed"),
+}
+
+
+class _ShowVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(f"swarmelm {swarmelm.__version__}")
+        parser.exit()
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. SWARMELM_DEBUG=1 shows a failure's traceback."""
+    parser = argparse.ArgumentParser(prog="swarmelm", description=swarmelm.__doc__)
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in _COMMAND_MODULES:
+        try:
+            import_module(f"{__name__}.{module}").add_commands(subparsers)
+        except ModuleNotFoundError:  # TEMPORARY
+            continue
+    args = parser.parse_args(argv)
+    try:
+        status = args.handler(args) or 0
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("swarmelm: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader, such as head, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ValueError, OSError, ImportError, MemoryError, RunError) as error:
+        if os.environ.get("SWARMELM_DEBUG") == "1":
+            raise
+        print(f"swarmelm: error: {' '.join(_explain(error).split())}", file=sys.stderr)
+        return 1
+    return status
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ImportError):
+        missing = (error.name or "").partition(".")[0]
+        for extra, modules in _EXTRAS.items():
+            if missing in modules:
+                return f'{missing} is missing; install the extra with: pip install ".[{extra}]"'
+    if isinstance(error, MemoryError):
+        return f"not enough memory. {error}"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
