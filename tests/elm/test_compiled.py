@@ -263,16 +263,14 @@ def test_shapes_are_checked_before_a_kernel_reads_memory(rng):
 def test_a_second_process_compiles_nothing(rng, tmp_path):
     fitness = problem(rng, 60, 2, 40)  # ill-conditioned, so it needs both kernels
     points = draw(rng, fitness)
-    job = tmp_path / "job.pickle"
-    job.write_bytes(pickle.dumps((fitness, points, compile_fitness(fitness)(points))))
+    compiled, job = compile_fitness(fitness), tmp_path / "job.pickle"
+    job.write_bytes(pickle.dumps((compiled, points, compiled(points))))
     script = """
 import pickle, sys
 from numba.core.event import install_recorder
-from swarmelm.elm.compiled import compile_fitness
-with open(sys.argv[1], "rb") as file:
-    fitness, points, values = pickle.load(file)
-with install_recorder("numba:compile") as compilations:
-    assert (compile_fitness(fitness)(points) == values).all()
+with install_recorder("numba:compile") as compilations, open(sys.argv[1], "rb") as file:
+    compiled, points, values = pickle.load(file)
+    assert (compiled(points) == values).all()
 assert not compilations.buffer
 """
     subprocess.run([sys.executable, "-c", script, str(job)], check=True)

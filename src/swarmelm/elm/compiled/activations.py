@@ -2,13 +2,17 @@
 
 import math
 
+from numba import types
+
+from swarmelm.elm.compiled.build import linked, routine
 from swarmelm.elm.compiled.lanes import (
+    LANES_MATRIX,
+    LANES_ROW,
     Lanes,
     if_less,
     magnitude,
     nearest_integer,
     power_of_two,
-    routine,
 )
 
 NAMES = ("sigmoid", "tanh", "relu", "sine", "rbf")
@@ -71,7 +75,7 @@ def _sine(z: Lanes) -> Lanes:
     return if_less(magnitude(z), MAX_ANGLE, series * r * (1.0 - 2.0 * parity), math.nan)
 
 
-@routine
+@linked(LANES_MATRIX, LANES_ROW, types.intp)
 def activate(Z: Lanes, scale: Lanes, activation: int) -> None:
     """Replace Z (nodes, vectors) by its activation, times the rows' ``scale`` (vectors,)."""
     for k in range(Z.shape[0]):

@@ -11,6 +11,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from swarmelm.elm.compiled.activations import activate
+from swarmelm.elm.compiled.build import routine
 from swarmelm.elm.compiled.lanes import (
     LANES,
     Lanes,
@@ -20,12 +21,11 @@ from swarmelm.elm.compiled.lanes import (
     empty_stack,
     if_less,
     lane,
-    routine,
     spread,
     sum_of_squares,
     total,
 )
-from swarmelm.elm.compiled.product import multiply
+from swarmelm.elm.compiled.product import combine
 from swarmelm.elm.fitness import FITNESSES
 from swarmelm.elm.network import Array
 
@@ -59,7 +59,7 @@ class Sheet(NamedTuple):
     activation: int
     first: int  # the members differ only in the weights of inputs first to last - 1
     last: int
-    shared: Lanes  # (nodes, vectors): what the other inputs add to every member's nodes
+    shared: Lanes  # (nodes, vectors): what the other inputs add to every member's nodes, if any
     hidden: Lanes  # (slots, nodes, vectors): H transposed; with a slot a member, it can be reused
     spare: Lanes  # (nodes, vectors)
     errors: Lanes  # (m, vectors)
@@ -96,7 +96,8 @@ def new_sheet(
         first, last = 0, width
     inputs, scale, targets = blocks[:, :width], blocks[:, width], blocks[:, width + 1 :]
     room = empty_stack(slots + 2, n_hidden, n_vectors)
-    work = room[0], room[2:], room[1], empty_matrix(targets.shape[1], n_vectors)
+    shared = room[0, : n_hidden if last - first < width else 0]
+    work = shared, room[2:], room[1], empty_matrix(targets.shape[1], n_vectors)
     sheet = Sheet(inputs, scale, targets, layers, activation, first, last, *work)
     _share(sheet)
     return sheet
@@ -105,9 +106,9 @@ def new_sheet(
 @routine
 def _share(sheet: Sheet) -> None:
     weights, inputs, shared = sheet.layers[0].T, sheet.inputs[0], sheet.shared
-    if sheet.last - sheet.first < len(inputs):
-        multiply(shared, weights[:, : sheet.first], inputs[: sheet.first], None)
-        multiply(shared, weights[:, sheet.last :], inputs[sheet.last :], shared)
+    if len(shared):
+        combine(shared, weights[:, : sheet.first], inputs[: sheet.first], shared[:0])
+        combine(shared, weights[:, sheet.last :], inputs[sheet.last :], shared)
 
 
 @routine
@@ -122,10 +123,7 @@ def fill_hidden(sheet: Sheet, member: int, block: int, again: bool) -> int:
         H = sheet.hidden[slot]
         weights = sheet.layers[member].T[:, sheet.first : sheet.last]
         inputs = sheet.inputs[block, sheet.first : sheet.last]
-        if len(inputs) < sheet.inputs.shape[1]:
-            multiply(H, weights, inputs, sheet.shared)
-        else:
-            multiply(H, weights, inputs, None)
+        combine(H, weights, inputs, sheet.shared)
         activate(H, sheet.scale[block], sheet.activation)
     return slot
 
@@ -134,7 +132,7 @@ def fill_hidden(sheet: Sheet, member: int, block: int, again: bool) -> int:
 def fill_errors(sheet: Sheet, slot: int, block: int, beta: Array) -> None:
     """Set ``sheet.errors`` to T - H beta, transposed."""
     errors, targets = sheet.errors, sheet.targets[block]
-    multiply(errors, beta.T, sheet.hidden[slot], None)
+    combine(errors, beta.T, sheet.hidden[slot], sheet.shared[:0])
     for output in range(errors.shape[0]):
         for r in range(errors.shape[1]):
             errors[output, r] = targets[output, r] - errors[output, r]
@@ -160,7 +158,7 @@ def press(sheet: Sheet, member: int, beta: Array, whitener: Array) -> tuple[floa
         slot = fill_hidden(sheet, member, block, True)
         fill_errors(sheet, slot, block, beta)
         white = sheet.spare
-        multiply(white, whitener, sheet.hidden[slot], None)
+        combine(white, whitener, sheet.hidden[slot], sheet.shared[:0])
         for r in range(white.shape[1]):
             slack = 1.0 - sum_of_squares(white.T[r : r + 1])
             least = if_less(least, slack, least, slack)

@@ -8,6 +8,7 @@ import numpy as np
 
 from swarmelm.elm.compiled import activations
 from swarmelm.elm.compiled.blocks import pack
+from swarmelm.elm.compiled.build import link
 from swarmelm.elm.compiled.gram import score_by_gram
 from swarmelm.elm.compiled.lapack import score_by_lapack
 from swarmelm.elm.compiled.orthogonal import score_by_qr
@@ -29,6 +30,7 @@ class CompiledFitness:
     """Scores points (P, n). A point's value depends on neither its batch nor ``n_jobs``."""
 
     def __init__(self, fitness: Fitness, bound: float, n_jobs: int) -> None:
+        link()
         self._plain, self._bound, self._n_jobs = fitness, bound, n_jobs
         kind, scored = fitness.kind, fitness.train
         if kind == "validation" and fitness.validation is not None:
@@ -63,6 +65,9 @@ class CompiledFitness:
         if n_hidden <= MAX_QR_NODES:
             self._paths.append(score_by_qr)
         self._paths.append(self._score_by_lapack)
+
+    def __reduce__(self) -> tuple[type, tuple[Fitness, float, int]]:
+        return CompiledFitness, (self._plain, self._bound, self._n_jobs)  # links where it lands
 
     def __call__(self, points: Array) -> Array:
         if points.ndim != 2 or points.shape[1] != self._size:

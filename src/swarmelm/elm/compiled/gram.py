@@ -23,6 +23,7 @@ from swarmelm.elm.compiled.blocks import (
     press,
     squared_error,
 )
+from swarmelm.elm.compiled.build import kernel, routine
 from swarmelm.elm.compiled.lanes import (
     LANES,
     Lanes,
@@ -30,10 +31,8 @@ from swarmelm.elm.compiled.lanes import (
     empty_matrix,
     empty_stack,
     if_less,
-    kernel,
     lane,
     lane_view,
-    routine,
     spread,
     sqrt,
     sum_of_squares,
@@ -95,7 +94,7 @@ def _score_group(
     for member in range(len(scores)):
         _accumulate(fitting, member, lane_view(system, member))
     energy = _factorise(system, alpha)
-    multiply(beta, whitener.T, projected, None)
+    multiply(beta, whitener.T, projected)
 
     contraction = EPS * energy * sum_of_squares(whitener)
     contraction = if_less(MIN_ENERGY, energy, if_less(energy, MAX_ENERGY, contraction, 1.0), 1.0)
@@ -162,7 +161,7 @@ def _factorise(system: Lanes, alpha: float) -> Lanes:
         trace += system[j, j]
         live = system[:, j : identity + j + 1]
         row, earlier = live[j], live[n_hidden]
-        multiply(live[n_hidden:], live[:j, :1].T, live[:j], None)
+        multiply(live[n_hidden:], live[:j, :1].T, live[:j])
         scale = 1.0 / sqrt(row[0] - earlier[0])
         for k in range(len(row)):
             row[k] = (row[k] - earlier[k]) * scale
@@ -193,8 +192,8 @@ def _refine(
                 fill_errors(sheet, slot, block, lane_view(beta, member))
                 own = lane_view(gradient, member)
                 add_inner_products(own, sheet.hidden[slot], sheet.errors, False)
-    multiply(white, whitener, gradient, None)
-    multiply(step, whitener.T, white, None)
+    multiply(white, whitener, gradient)
+    multiply(step, whitener.T, white)
     for k in range(beta.shape[0]):
         for output in range(beta.shape[1]):
             beta[k, output] += if_less(allowed, error, step[k, output], 0.0)

@@ -4,45 +4,25 @@ A ``Lanes`` value is LANES doubles. Arithmetic acts on each lane alone, and a pl
 stands for itself in every lane. LLVM lowers the vectors to whatever the processor has.
 """
 
-import hashlib
 import operator
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, overload, register_jitable, register_model
+from numba.extending import models, overload, register_jitable, register_model
 
-from swarmelm.jit import jit
+from swarmelm.elm.compiled.build import linked, primitive, routine
 
-F = TypeVar("F", bound=Callable[..., Any])
 Lanes = Any  # a value, or an array of them; these exist only in compiled code
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 8 if "+avx512f" in _FEATURES else 4
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(64), LANES)
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-
-
-def kernel(function: F) -> F:
-    """Compile an entry point, cached under a name that changes with any file of this package."""
-    function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:12]
-    return jit()(function)
-
-
-def routine(function: F) -> F:
-    """Compile a part of a kernel. It cannot allocate, so its slices count no references."""
-    return cast(F, register_jitable(_nrt=False, error_model="numpy")(function))
-
-
-def primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
-    """Define an operation in LLVM's own terms."""
-    return cast(Callable[..., Any], intrinsic(typer))
 
 
 class LanesType(types.Type):
@@ -51,6 +31,9 @@ class LanesType(types.Type):
 
 
 lanes_type = LanesType()
+LANES_ROW = types.Array(lanes_type, 1, "A", aligned=False)
+LANES_MATRIX = LANES_ROW.copy(ndim=2)
+MATRIX = types.float64[:, :]
 
 
 @register_model(LanesType)
@@ -174,7 +157,7 @@ def as_lanes(context: Any, array: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _view(context, builder, signature, args[0], cgutils.intp_t(0))
 
-    return types.Array(lanes_type, array.ndim - 1, "A", aligned=False)(array), generate
+    return LANES_ROW.copy(ndim=array.ndim - 1)(array), generate
 
 
 @primitive
@@ -206,7 +189,7 @@ def empty_matrix(rows: int, columns: int) -> Lanes:
     return empty_stack(1, rows, columns)[0]
 
 
-@routine
+@linked(LANES_MATRIX)
 def clear(matrix: Lanes) -> None:
     for i in range(matrix.shape[0]):
         for j in range(matrix.shape[1]):

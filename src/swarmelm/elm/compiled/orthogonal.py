@@ -20,17 +20,16 @@ from swarmelm.elm.compiled.blocks import (
     press,
     squared_error,
 )
+from swarmelm.elm.compiled.build import kernel, routine
 from swarmelm.elm.compiled.lanes import (
     LANES,
     Lanes,
     clear,
     empty_matrix,
     if_less,
-    kernel,
     lane,
     lane_view,
     magnitude,
-    routine,
     spread,
     sqrt,
     sum_of_squares,

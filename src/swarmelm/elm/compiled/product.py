@@ -6,30 +6,42 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 
+from swarmelm.elm.compiled.build import linked, primitive
 from swarmelm.elm.compiled.lanes import (
     LANES,
+    LANES_MATRIX,
+    MATRIX,
     VECTOR,
     Lanes,
     add_lanes,
     broadcast,
     call_llvm,
-    primitive,
-    routine,
 )
 
 # The tile's sums and one row of operands must fit in the registers: 32 with AVX-512, else 16.
 TILE = 5 if LANES == 8 else 3
 
 
-@routine
-def multiply(out: Lanes, A: Lanes, B: Lanes, start: Lanes) -> None:
-    """Set ``out`` to ``start + A @ B``. ``start`` may be None, and A may hold plain doubles."""
+@linked(LANES_MATRIX, LANES_MATRIX, LANES_MATRIX)
+def multiply(out: Lanes, A: Lanes, B: Lanes) -> None:
+    """Set ``out`` to ``A @ B``, in each lane."""
     for j in range(0, out.shape[1], TILE):
         for i in range(0, out.shape[0], TILE):
-            _tile(out, A, B, start, i, j, False)
+            _tile(out, A, B, None, i, j, False)
 
 
-@routine
+@linked(LANES_MATRIX, MATRIX, LANES_MATRIX, LANES_MATRIX)
+def combine(out: Lanes, A: Any, B: Lanes, start: Lanes) -> None:
+    """Set ``out`` to ``A @ B`` for doubles A, plus ``start`` unless that is empty."""
+    for j in range(0, out.shape[1], TILE):
+        for i in range(0, out.shape[0], TILE):
+            if len(start):
+                _tile(out, A, B, start, i, j, False)
+            else:
+                _tile(out, A, B, None, i, j, False)
+
+
+@linked(MATRIX, LANES_MATRIX, LANES_MATRIX, types.boolean)
 def add_inner_products(out: Any, A: Lanes, B: Lanes, upper: bool) -> None:
     """Add ``A @ B.T``, summed over the lanes too, to the doubles ``out`` or its upper triangle."""
     for i in range(0, out.shape[0], TILE):
