@@ -50,6 +50,9 @@ def execute_notebooks(
     _check_writable(root)
     environment = {LOGISTICS[key]: str(value) for key, value in logistics.items() if value}
     environment |= {QUICK: str(int(quick)), RELAY: "1"}
+    if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111 (there may be no home)
+        caches = ("NUMBA_CACHE_DIR", "MPLCONFIGDIR", "XDG_CACHE_HOME")
+        environment |= {key: os.environ.get(key, str(root / "store" / "cache")) for key in caches}
 
     notebooks = {name: nbformat.read(notebook_path(name), as_version=4) for name in names}
     costs = {name: nb.metadata.get("swarmelm", {}).get("cost", 1) for name, nb in notebooks.items()}

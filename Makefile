@@ -1,0 +1,47 @@
+# Every target sets up .venv for itself. Choose its Python with: make PYTHON=python3.12
+PYTHON ?= python3
+RUN := .venv/bin/python -m
+READY := .venv/.ready
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n auto --maxprocesses 8
+
+.PHONY: reproduce test test-code test-notebooks test-install lint lab benchmark
+
+reproduce: $(READY)
+	$(RUN) swarmelm reproduce
+	$(RUN) swarmelm.report.findings
+
+test: test-code test-notebooks
+
+test-code: $(READY)
+	$(PYTEST) --dist loadfile -m "not install"
+
+test-notebooks: $(READY)
+	out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT && \
+	SWARMELM_QUICK=1 SWARMELM_OUT="$$out" SWARMELM_WORKERS=1 \
+	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env notebooks
+
+test-install: $(READY)
+	$(RUN) pytest -m install tests/install
+
+lint: $(READY)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+lab: $(READY)
+	PATH="$(CURDIR)/.venv/bin:$$PATH" $(RUN) jupyterlab notebooks/start.ipynb --ServerApp.root_dir=.
+
+benchmark: $(READY) .venv-peers/.ready
+	.venv/bin/python benchmarks/run.py --peers .venv-peers/bin/python
+
+$(READY): pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("swarmelm needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(RUN) pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
+	@echo "Installing the pinned packages into .venv: this takes a minute or two, once."
+	$(RUN) pip install --quiet -r requirements.txt -e .
+	touch $@
+
+.venv-peers/.ready: benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet -r benchmarks/requirements.txt
+	touch $@
