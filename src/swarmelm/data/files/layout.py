@@ -41,7 +41,9 @@ def find_table(
     if not rows:
         raise ValueError("it is empty")
     table = RawTable({}, [], "line" if separator else "row", separator=separator)
-    width = _trim_trailing_separators(rows)
+    written_width = usual_width(rows)
+    width = _trim_trailing_separators(rows, written_width)
+    table.empty_at_end = written_width - width
     if separator and rows[0][1][0] == "#" and len(rows[0][1]) == width + 1:
         rows[0] = (rows[0][0], rows[0][1][1:])  # NumPy's savetxt: "# x y z"
     kept = [row for row in rows if len(row[1]) == width or not _is_comment(row[1])]
@@ -84,7 +86,12 @@ def find_table(
 
 def _fill_columns(table: RawTable, names: list[Cell], body: list[Row]) -> None:
     grid = np.array([cells for _, cells in body], dtype=object)
-    used = [j for j, name in enumerate(names) if name != "" or (grid[:, j] != "").any()]
+    # Without a header a column's position is its name, so even an empty one keeps its place.
+    used = [
+        j
+        for j, name in enumerate(names)
+        if name != "" or not table.has_header or (grid[:, j] != "").any()
+    ]
     first = used[0]
     unnamed = table.has_header and names[first] in ("", "Unnamed: 0") and len(used) > 1
     if unnamed and len(set(grid[:, first])) == len(grid) and _are_row_names(set(grid[:, first])):
@@ -106,9 +113,8 @@ def _filled(cells: list[Cell]) -> list[Cell]:
     return [cell for cell in cells if cell != ""]
 
 
-def _trim_trailing_separators(rows: list[Row]) -> int:
+def _trim_trailing_separators(rows: list[Row], width: int) -> int:
     """Cut the empty cells beyond the last column that holds anything; return the width left."""
-    width = usual_width(rows)
     while width > 1 and all(cells[width - 1] == "" for _, cells in rows if len(cells) >= width):
         width -= 1
     for _, cells in rows:
@@ -202,7 +208,7 @@ def _find_header(
 def _expected_header(rows: list[Row], known_names: Collection[str]) -> int | None:
     known = {fold(name) for name in known_names}
     for i, (_, cells) in enumerate(rows[:100] if known else []):
-        found = known.intersection(fold(str(cell)) for cell in cells if not is_number(cell))
+        found = known.intersection(fold(str(cell)) for cell in cells)
         if len(found) > min(len(known), len(cells)) / 2 and len(found) >= len(known) / 2:
             return i
     return None
@@ -212,7 +218,7 @@ def _likeliest_header(
     rows: list[Row], top: int, shape: _Shape, separator: str | None
 ) -> int | None:
     """Of the rows above the data, the one with most distinct names; of equals, the lowest."""
-    scores = {}
+    scores: dict[int, tuple[bool, int, int]] = {}
     for i, (_, cells) in enumerate(rows[:top]):
         # Spaces also part the words of a title; a comma or two may stand in one as well.
         fits = shape.width - 1 <= len(cells) <= shape.width or (separator != " " and i == top - 1)

@@ -75,7 +75,7 @@ def read_matlab(content: bytes, chosen: str | int | None) -> RawTable:
 
 def _matrices(variables: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The variables, and fields of structs, that are matrices of real numbers or of text."""
-    found = {}
+    found: dict[str, np.ndarray] = {}
     for name, value in variables.items():
         if scipy.sparse.issparse(value):
             value = scipy.sparse.csr_array(value).toarray()

@@ -45,7 +45,6 @@ class Problem:
 
     def describe(self) -> str:
         """A few lines on what was read, and on what was left out."""
-        n_text = sum(dtype.kind == "O" for dtype in self.X.dtypes)
         if self.task == "classification":
             counts = self.y.value_counts()
             classes = [f"{shown(self.spellings.get(str(c), c))} {n}" for c, n in counts[:8].items()]
@@ -55,15 +54,22 @@ class Problem:
         else:
             detail = f"from {self.y.min():g} to {self.y.max():g}"
         lines = [
-            f"Read {self.source}: {len(self.X)} rows, {counted(self.X.shape[1], 'feature')} "
-            f"({self.X.shape[1] - n_text} numeric, {n_text} categorical), "
-            f"{counted(int(self.X.isna().to_numpy().sum()), 'missing cell')}.",
+            describe_features(self.source, self.X),
             f"Target: {shown(self.y.name)}; task: {self.task} ({detail}).",
         ]
         for reason in dict.fromkeys(self.left_out.values()):
             names = [name for name, why in self.left_out.items() if why == reason]
             lines.append(f"Left out: {listed(names, 20)} ({reason}).")
         return "\n".join(lines + note_lines(self.notes))
+
+
+def describe_features(source: str, X: pd.DataFrame) -> str:
+    n_text = sum(dtype.kind == "O" for dtype in X.dtypes)
+    return (
+        f"Read {source}: {counted(len(X), 'row')}, {counted(X.shape[1], 'feature')} "
+        f"({X.shape[1] - n_text} numeric, {n_text} categorical), "
+        f"{counted(int(X.isna().to_numpy().sum()), 'missing cell')}."
+    )
 
 
 def counted(number: int, noun: str) -> str:

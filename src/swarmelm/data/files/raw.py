@@ -49,7 +49,8 @@ class RawTable:
     target: str | None = None  # the format's own
     declared_text: set[str] = field(default_factory=set)
     declared_numbers: set[str] = field(default_factory=set)
-    absent_is_zero: bool = False
+    absent_is_zero: bool = False  # of a column that the file never mentions
+    empty_at_end: int = 0  # empty last columns that were taken for trailing separators
     notes: list[str] = field(default_factory=list)
 
     def place(self, row: int) -> str:
@@ -72,7 +73,9 @@ class RawTable:
 
 
 def as_tuple(items: Column | Iterable[Column] | None) -> tuple:
-    return () if items is None else tuple(items) if np.ndim(items) else (items,)
+    if isinstance(items, str | int):
+        return (items,)
+    return () if items is None else tuple(items)
 
 
 def fold(text: str) -> str:

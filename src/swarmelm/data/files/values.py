@@ -14,6 +14,7 @@ from swarmelm.data.files.raw import Options, RawTable, fold, listed, shown
 _PLAIN_NUMBERS = re.compile(r"[-+0-9.eE\n]*")
 _POINT_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _TRUTH = {"true": 1.0, "false": 0.0}
+_DATE_NAME = re.compile(r"(?i)(\b|_)(date|datum)(\b|_)|日期")
 _DATE = re.compile(
     r"(?i)(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3\d\d(\d\d)?"
     r"|\d\d?[- ][a-z]{3,9}[- ]\d\d(\d\d)?|[a-z]{3,9} \d\d?, \d{4})([T ]\d\d?:\d\d.*)?"
@@ -67,6 +68,12 @@ class ColumnReader:
                 truth = text.str.lower().map(_TRUTH)
                 return truth if truth.hasnans else truth.astype(bool)
             return self._as_dates(text) if all(map(_DATE.fullmatch, words)) else text
+        if (
+            _DATE_NAME.search(name)
+            and 20_000 < np.fmin.reduce(values) <= np.fmax.reduce(values) < 60_000
+        ):
+            self.table.notes.append(f"{shown(name)} was read as a spreadsheet's day numbers")
+            return pd.Series(pd.to_datetime(values, unit="D", origin="1899-12-30"), name=name)
         whole = (np.abs(values) < 2**53).all() and (values == np.round(values)).all()
         return pd.Series(values.astype(np.int64) if whole else values, name=name)
 

@@ -96,7 +96,9 @@ def _rows(values: Iterable[Iterable[object]]) -> list[Row]:
             rows.append((number, cells))
             used.update(cells)
             check_size(len(rows), len(used))
-    columns = sorted(used)
+    # Empty columns inside the table keep their places, but not the gap before a far-off cell.
+    last = max(used, default=0)
+    columns = sorted(used.union(j for k in used for j in range(k, min(k + 20, last))))
     return [(number, [cells.get(j, "") for j in columns]) for number, cells in rows]
 
 

@@ -1,0 +1,175 @@
+"""A model with its preprocessing, and the file that holds both.
+
+The file is a NumPy .npz archive: a JSON ``manifest`` beside the fitted arrays. Loading it builds
+only the package's own estimators and unpickles nothing, so it cannot run code.
+"""
+
+import io
+import json
+import os
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone, is_classifier
+
+import swarmelm
+from swarmelm.atomic import write_atomically
+from swarmelm.data.files import Problem
+from swarmelm.data.files.matching import Schema, match_frame
+from swarmelm.data.preprocessing import Preprocessor
+
+FORMAT = "swarmelm model"
+VERSION = 1
+MAX_BYTES = 4_000_000_000
+
+_ESTIMATORS = [
+    f"{family}ELM{kind}" for family in ("", "Swarm", "Auto") for kind in ("Classifier", "Regressor")
+]
+_SEARCH_RECORD = ("history_", "elapsed_")  # no use in predicting, and the times never repeat
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """An estimator with the filling, encoding and scaling that it was fitted behind."""
+
+    estimator: Any
+    preprocessor: Preprocessor
+    target: str
+    columns: tuple[str, ...]
+    has_header: bool
+    spellings: dict[str, str]
+
+    @classmethod
+    def fit(cls, problem: Problem, estimator: Any = None) -> Self:
+        """Fit a copy of ``estimator``, by default an AutoELM, on all the problem's rows."""
+        classifies = problem.task == "classification"
+        if estimator is None:
+            default = swarmelm.AutoELMClassifier if classifies else swarmelm.AutoELMRegressor
+            estimator = default(random_state=0)
+        name = type(estimator).__name__
+        if name not in _ESTIMATORS or is_classifier(estimator) != classifies:
+            raise ValueError(f"{name} is none of swarmelm's estimators for {problem.task}")
+        preprocessor = Preprocessor()
+        fitted = clone(estimator).fit(preprocessor.fit_transform(problem.X), problem.y.to_numpy())
+        target = str(problem.y.name)
+        return cls(
+            fitted, preprocessor, target, problem.columns, problem.has_header, problem.spellings
+        )
+
+    @property
+    def schema(self) -> Schema:
+        steps = self.preprocessor
+        categories = {
+            name: steps.categories_[steps.category_column_ == position].tolist()
+            for position, name in enumerate(steps.categorical_.tolist())
+        }
+        return Schema(
+            self.columns, self.target, self.has_header, steps.numeric_.tolist(), categories
+        )
+
+    def predict(self, X: pd.DataFrame) -> pd.Series:
+        """Predict each row's target. Columns are matched by name, and others are ignored."""
+        X = pd.DataFrame(X)
+        values = self.estimator.predict(self.preprocessor.transform(match_frame(X, self.schema)))
+        return pd.Series(values, index=X.index, name=self.target)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model whole, or leave what was at ``path`` as it was."""
+        write_atomically(Path(path), self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        settings = self.estimator.get_params(deep=False)
+        manifest = {
+            "format": FORMAT,
+            "version": VERSION,
+            "estimator": type(self.estimator).__name__,
+            "settings": {k: v for k, v in settings.items() if isinstance(v, str | int | float)},
+            "target": self.target,
+            "columns": self.columns,
+            "has_header": self.has_header,
+            "spellings": self.spellings,
+        }
+        arrays: dict[str, Any] = {
+            "manifest": np.frombuffer(json.dumps(manifest).encode(), np.uint8)
+        }
+        for part in ("estimator", "preprocessor"):
+            for name, value in vars(getattr(self, part)).items():
+                if _is_fitted_attribute(name) and name not in _SEARCH_RECORD:
+                    array = np.asarray(value)
+                    arrays[f"{part}.{name}"] = array.astype(str) if array.dtype == object else array
+        content = io.BytesIO()
+        np.savez(content, **arrays)
+        return content.getvalue()
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a saved model; a damaged, foreign or newer file raises a ValueError."""
+        name = Path(path).name
+        manifest, arrays = _read_archive(Path(path))
+        if manifest["version"] > VERSION:
+            raise ValueError(
+                f"{name} is a model of format version {manifest['version']}, and this swarmelm "
+                f"reads up to version {VERSION}; upgrade swarmelm"
+            )
+        try:
+            if manifest["estimator"] not in _ESTIMATORS:
+                raise ValueError(f"unknown estimator {manifest['estimator']!r}")
+            parts = {
+                "estimator": getattr(swarmelm, manifest["estimator"])(**manifest["settings"]),
+                "preprocessor": Preprocessor(),
+            }
+            for key, array in arrays.items():
+                part, _, attribute = key.partition(".")
+                if not _is_fitted_attribute(attribute):
+                    raise ValueError(f"unknown entry {key!r}")
+                setattr(parts[part], attribute, array if array.ndim else array.item())
+            model = cls(
+                parts["estimator"],
+                parts["preprocessor"],
+                str(manifest["target"]),
+                tuple(manifest["columns"]),
+                bool(manifest["has_header"]),
+                dict(manifest["spellings"]),
+            )
+            # One row of gaps passes through every array, so parts that do not fit show now.
+            model.predict(pd.DataFrame(np.nan, index=[0], columns=model.schema.features))
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise ValueError(f"{name} is a damaged model ({error}); fit it again") from error
+        return model
+
+
+def _is_fitted_attribute(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("_")
+
+
+def _read_archive(path: Path) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    foreign = ValueError(f"{path.name} is not a swarmelm model; 'swarmelm fit' makes one")
+    with path.open("rb") as file:
+        if not b"PK\x03\x04".startswith(file.read(4)):
+            raise foreign
+        try:
+            with zipfile.ZipFile(file) as archive:
+                if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
+                    raise ValueError(f"it unpacks to over {MAX_BYTES // 10**9} GB")
+                entries = archive.namelist() if "manifest.npy" in archive.namelist() else []
+                # Reading an entry to its end is what checks its checksum.
+                arrays = {
+                    entry.removesuffix(".npy"): np.lib.format.read_array(
+                        io.BytesIO(archive.read(entry)), allow_pickle=False
+                    )
+                    for entry in entries
+                }
+            manifest = json.loads(arrays.pop("manifest").tobytes()) if arrays else None
+        except Exception as error:  # zipfile and NumPy have half a dozen types between them
+            raise ValueError(
+                f"{path.name} is cut off or damaged ({error}); copy it again, or fit again"
+            ) from error
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise foreign
+    if not isinstance(manifest.get("version"), int):
+        raise foreign
+    return manifest, arrays
