@@ -8,7 +8,7 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Split:
-    """One trial's rows, as arrays or as pandas objects."""
+    """One trial's rows, as arrays or as pandas objects. ``unit`` undoes a scaling of y."""
 
     X_train: Any
     y_train: Any
@@ -16,6 +16,7 @@ class Split:
     y_val: Any
     X_test: Any
     y_test: Any
+    unit: float = 1.0
 
 
 def draw_split(X: Any, y: Any, sizes: tuple[int, int, int], rng: np.random.Generator) -> Split:

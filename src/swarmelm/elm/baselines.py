@@ -1,0 +1,28 @@
+"""The models that an ELM is measured against, from scikit-learn. Tuning sees no test rows."""
+
+from typing import Any
+
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
+
+
+def tuned_svm(task: str, n_features: int) -> GridSearchCV:
+    """Return an RBF SVM on standardised inputs, with C and gamma from a small grid search."""
+    svm = SVC() if task == "classification" else SVR()
+    grid = {"svm__C": [0.1, 1, 10, 100], "svm__gamma": [g / n_features for g in (0.1, 1, 10)]}
+    # Plain folds: the rows come shuffled, and a class may have fewer rows than there are folds.
+    return GridSearchCV(Pipeline([("scale", StandardScaler()), ("svm", svm)]), grid, cv=KFold(3))
+
+
+def curve_svm() -> GridSearchCV:
+    """Return the FWA paper's epsilon-SVR, with C, gamma and epsilon cross-validated."""
+    grid = {"C": [1, 10], "gamma": [0.03, 0.1, 0.3], "epsilon": [0.1, 0.15, 0.2]}
+    return GridSearchCV(SVR(), grid, cv=KFold(3), scoring="neg_mean_squared_error")
+
+
+def random_forest(task: str) -> Any:
+    """Return a forest of 100 trees with scikit-learn's defaults."""
+    return RandomForestClassifier() if task == "classification" else RandomForestRegressor()

@@ -1,0 +1,168 @@
+"""One trial: draw a split, fit one model to it, and measure the model."""
+
+import time
+import timeit
+import warnings
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.exceptions import FitFailedWarning
+
+from swarmelm.data.curves import X_LIMIT, draw_curve
+from swarmelm.data.splits import Split, draw_split
+
+_TIMED_ROWS = 5000
+_warmed_up: set[str] = set()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows that each trial deals anew into training, validation and test rows of these sizes.
+
+    With a ``preprocessor``, the inputs and a numeric target are prepared from the training rows.
+    """
+
+    name: str
+    X: Any
+    y: np.ndarray
+    sizes: tuple[int, int, int]
+    task: str = "classification"
+    preprocessor: Any = None
+
+    @property
+    def test_share(self) -> float:
+        """Test rows for each row that a method may learn from."""
+        return self.sizes[2] / sum(self.sizes[:2])
+
+    def draw(self, rng: np.random.Generator) -> Split:
+        split = draw_split(self.X, self.y, self.sizes, rng)
+        if self.preprocessor is None:
+            return split
+        while len(np.unique(split.y_train)) < min(2, len(np.unique(self.y)), self.sizes[0]):
+            split = draw_split(self.X, self.y, self.sizes, rng)  # nothing to learn from one value
+        prepare = clone(self.preprocessor).fit(split.X_train).transform
+        inputs = map(prepare, (split.X_train, split.X_val, split.X_test))
+        targets, unit = [split.y_train, split.y_val, split.y_test], 1.0
+        if self.task == "regression":
+            centre, unit = split.y_train.mean(), split.y_train.std() or 1.0
+            targets = [(y - centre) / unit for y in targets]
+        parts = [part for pair in zip(inputs, targets, strict=True) for part in pair]
+        return Split(*parts, unit)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A curve from which each trial draws fresh training and test points."""
+
+    name: str
+    n_rows: int
+
+    def draw(self, rng: np.random.Generator) -> Split:
+        return draw_curve(self.name, rng, self.n_rows)
+
+
+Source = Table | Curve
+
+
+def trial_seeds(name: str, seed: int, trial: int) -> tuple[int, int]:
+    """Return the seeds of a trial's data and of its models. All methods share both."""
+    entropy = np.random.SeedSequence([seed, zlib.crc32(name.encode()), trial])
+    data_seed, model_seed = entropy.generate_state(2).tolist()
+    return data_seed, model_seed
+
+
+def fit_trial(
+    source: Source, estimator: Any, rows: str, seed: int, trial: int
+) -> tuple[Any, Split, float]:
+    """Return the fitted model, its split, and the processor seconds that the fit took.
+
+    ``rows`` is what the model is given: "train"; "validation" (training rows, and validation
+    rows to steer by); "pooled" (both as one); or "leak" (training rows, and test rows to steer by).
+    """
+    data_seed, model_seed = trial_seeds(source.name, seed, trial)
+    split = source.draw(np.random.default_rng(data_seed))
+    X, y = split.X_train, split.y_train
+    if rows == "pooled" and split.X_val is not None:
+        X, y = np.concatenate([X, split.X_val]), np.concatenate([y, split.y_val])
+    steering = {
+        "validation": {"X_val": split.X_val, "y_val": split.y_val},
+        "leak": {"X_val": split.X_test, "y_val": split.y_test},
+    }.get(rows, {})
+    model = clone(estimator)
+    seeded = [key for key in model.get_params() if key.rpartition("__")[2] == "random_state"]
+    model.set_params(**dict.fromkeys(seeded, model_seed))
+
+    # Loading compiled code is no part of a fit's time, so a process first runs a short search.
+    if hasattr(model, "max_evals") and (kind := f"{source.name}{estimator}") not in _warmed_up:
+        _warmed_up.add(kind)
+        clone(model).set_params(max_iter=1).fit(X, y, **steering)
+    with warnings.catch_warnings(action="ignore", category=FitFailedWarning):
+        started = time.process_time()
+        model.fit(X, y, **steering)
+        return model, split, time.process_time() - started
+
+
+def measure_trial(
+    source: Source, estimator: Any, rows: str, seed: int, trial: int, extras: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Return a trial's scores. ``extras`` may ask for "stages" of the search and for "latency"."""
+    model, split, seconds = fit_trial(source, estimator, rows, seed, trial)
+    result = _scores(model, split)
+    if hasattr(model, "best_fitness_"):
+        result["best_fitness"] = model.best_fitness_ * split.unit
+    if hasattr(model, "hidden_bias_"):
+        result |= {"hidden": len(model.hidden_bias_), "evals": getattr(model, "n_evals_", 1)}
+    result["seconds"] = seconds
+    if isinstance(source, Curve):
+        result["profile"] = _profile(model, split)
+    if "stages" in extras:
+        result["stages"] = _stages(model, split)
+    if "latency" in extras:
+        X = np.resize(split.X_test, (_TIMED_ROWS, split.X_test.shape[1]))
+        quickest = min(timeit.repeat(lambda: model.predict(X), number=1, repeat=3))
+        result["predict_microseconds"] = 1e6 * quickest / _TIMED_ROWS
+    return result
+
+
+def _rmse(residual: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(residual**2)))
+
+
+def _scores(model: Any, split: Split) -> dict[str, Any]:
+    if is_classifier(model):
+        return {"accuracy": 100 * float(np.mean(model.predict(split.X_test) == split.y_test))}
+    return {
+        "train_rmse": split.unit * _rmse(model.predict(split.X_train) - split.y_train),
+        "test_rmse": split.unit * _rmse(model.predict(split.X_test) - split.y_test),
+    }
+
+
+def _profile(model: Any, split: Split) -> list[float]:
+    """Return the test RMSE in each unit interval of x."""
+    cell, cells = np.floor(split.X_test[:, 0] + X_LIMIT).astype(int), int(2 * X_LIMIT)
+    squares = np.bincount(cell, (model.predict(split.X_test) - split.y_test) ** 2, cells)
+    return np.sqrt(squares / np.maximum(np.bincount(cell, minlength=cells), 1)).tolist()
+
+
+def _stages(model: Any, split: Split) -> dict[str, list[float]]:
+    """Score, after the search, the model that each of its iterations would have given."""
+    scores: list[dict[str, float]] = []
+    previous = None
+    for stage in model.staged_models(split.X_train, split.y_train):
+        if stage is not previous:
+            previous, score = stage, _scores(stage, split)
+            if is_classifier(stage):  # eq. 8 on the test rows, to set beside the fitness
+                outputs = stage.decision_function(split.X_test).reshape(len(split.y_test), -1)
+                T = np.where(split.y_test[:, None] == stage.classes_, 1.0, -1.0)
+                score["test_rmse"] = _rmse(outputs - T[:, -outputs.shape[1] :])
+        scores.append(score)
+    return {
+        "iteration": model.history_["iteration"].tolist(),
+        "evals": model.history_["evals"].tolist(),
+        "best_fitness": (split.unit * model.history_["best"]).tolist(),
+        **{key: [score[key] for score in scores] for key in scores[0]},
+        "seconds": model.elapsed_.tolist(),
+    }

@@ -1,0 +1,116 @@
+"""Intervals and tests on paired trials."""
+
+from collections.abc import Iterable
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from swarmelm.checks import check_choice
+
+LEVEL = 0.05
+TESTS = ("signed-rank", "rank-sum")
+
+
+def differences(first: Any, second: Any) -> np.ndarray:
+    """Return first - second, rounded so that gaps that are equal on paper tie."""
+    first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    scale = 10.0 ** np.ceil(np.log10(max(np.abs(first).max(), np.abs(second).max()) or 1.0))
+    return np.round((first - second) / scale, 10) * scale
+
+
+def wilcoxon(
+    first: Any, second: Any, test: str = "signed-rank", alternative: str = "two-sided"
+) -> float:
+    """Return the p-value of Wilcoxon's paired signed-rank test, or of his unpaired rank-sum."""
+    check_choice("test", test, TESTS)
+    gaps = differences(first, second)
+    if not gaps.any():
+        return 1.0
+    if test == "rank-sum":
+        return float(stats.mannwhitneyu(first, second, alternative=alternative).pvalue)
+    # Without the zeros, which the test drops anyway, SciPy can choose its method by what counts.
+    gaps = gaps[gaps != 0]
+    if len(gaps) <= 13:  # all sign patterns at once: SciPy's exact route for ties is slow
+        ranks = stats.rankdata(np.abs(gaps))
+        sums = (np.arange(2 ** len(gaps))[:, None] >> np.arange(len(gaps)) & 1) @ ranks
+        above, below = (np.mean(s * sums >= s * ranks[gaps > 0].sum()) for s in (1, -1))
+        tails = {"greater": above, "less": below, "two-sided": min(2 * min(above, below), 1.0)}
+        return float(tails[alternative])
+    return float(stats.wilcoxon(gaps, alternative=alternative).pvalue)
+
+
+def holm(p_values: Any) -> np.ndarray:
+    """Return p-values corrected for their number by Holm's step-down method."""
+    p_values = np.asarray(p_values, dtype=float)
+    order = np.argsort(p_values, kind="stable")
+    stepped = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1.0)[np.argsort(order)]
+
+
+def standard_error(values: Any, test_share: float = 0.0) -> float:
+    """Return the standard error of a mean.
+
+    With ``test_share``, the test rows for each training row, it allows for the overlap between
+    splits of one data set (Nadeau and Bengio, 2003).
+    """
+    return float(np.std(values, ddof=1) * np.sqrt(1 / len(values) + test_share))
+
+
+def half_width(values: Any, test_share: float = 0.0) -> float:
+    """Return half the width of the mean's 95% t interval."""
+    return float(stats.t.isf(LEVEL / 2, len(values) - 1)) * standard_error(values, test_share)
+
+
+def p_above(gap: float, error: float, freedom: float) -> float:
+    """Return the one-sided t-test's p-value for a ``gap`` above zero, also without any spread."""
+    if error == 0:
+        return 0.0 if gap > 0 else 1.0
+    return float(stats.t.sf(gap / error, freedom))
+
+
+def paired_tests(
+    scores: pd.DataFrame,
+    test_share: float,
+    pairs: Iterable[tuple[str, str]] | None = None,
+    test: str = "signed-rank",
+) -> pd.DataFrame:
+    """Compare pairs of columns, by default all, by Wilcoxon and by the corrected resampled t-test.
+
+    ``low`` and ``high`` are the corrected 95% interval of method - versus.
+    """
+    rows = []
+    for method, versus in combinations(scores.columns, 2) if pairs is None else pairs:
+        gaps = differences(scores[method], scores[versus])
+        gap, reach = gaps.mean(), half_width(gaps, test_share)
+        p_t = 2 * p_above(abs(gap), standard_error(gaps, test_share), len(gaps) - 1)
+        p = wilcoxon(scores[method], scores[versus], test)
+        rows.append((method, versus, gap, gap - reach, gap + reach, p, min(p_t, 1.0)))
+    columns = ["method", "versus", "difference", "low", "high", "p_wilcoxon", "p_corrected_t"]
+    table = pd.DataFrame(rows, columns=columns)
+    table.insert(6, "p_wilcoxon_holm", holm(table["p_wilcoxon"]))
+    return table.assign(p_corrected_t_holm=holm(table["p_corrected_t"]))
+
+
+def friedman(scores: pd.DataFrame) -> tuple[pd.Series, float, float]:
+    """Rank methods (columns; higher is better) over data sets (rows), after Demsar (2006).
+
+    Returns the mean ranks, Friedman's p-value and Nemenyi's critical difference.
+    """
+    ranks = scores.round(10).rank(axis=1, ascending=False)
+    n_sets, n_methods = ranks.shape
+    all_tied = not np.ptp(ranks.to_numpy(), axis=1).any()
+    p = 1.0 if all_tied else float(stats.friedmanchisquare(*ranks.to_numpy().T).pvalue)
+    quantile = stats.studentized_range.isf(LEVEL, n_methods, np.inf) / np.sqrt(2)
+    critical = quantile * np.sqrt(n_methods * (n_methods + 1) / (6 * n_sets))
+    return ranks.mean().sort_values(kind="stable"), p, float(critical)
+
+
+def mean_bands(results: pd.DataFrame, by: list[str], metrics: list[str]) -> pd.DataFrame:
+    """Return each group's means, with ``<metric>_low`` and ``_high`` for their 95% intervals."""
+    groups = results.groupby(by, sort=False)[metrics]
+    mean, reach = groups.mean(), groups.sem() * stats.t.isf(LEVEL / 2, groups.count() - 1)
+    bands = [mean, (mean - reach).add_suffix("_low"), (mean + reach).add_suffix("_high")]
+    return pd.concat(bands, axis=1).reset_index()
