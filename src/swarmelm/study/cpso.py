@@ -55,7 +55,9 @@ def at_paper_budget(name: str, optimizer: str, labels: dict[str, Any], **options
     return swarm_method(name, optimizer).variant(labels, optimizer_options=options, **budget)
 
 
-def paper_methods(name: str, iterations: int = ITERATIONS, nodes: int | None = None) -> list[Method]:
+def paper_methods(
+    name: str, iterations: int = ITERATIONS, nodes: int | None = None
+) -> list[Method]:
     """Return the seven methods of Tables 3 to 8; ``nodes`` replaces the paper's counts."""
     return [
         Method("ELM", ELMClassifier(nodes or paper_nodes(name, "ELM")), rows="train"),

@@ -67,7 +67,10 @@ class Experiment:
     ) -> pd.DataFrame:
         """Call ``function`` for each job: its labels, its trial's number and its settings."""
         results = self.compute(
-            [Trial(function, {**settings, "seed": self.seed, "trial": k}) for _, k, settings in jobs]
+            [
+                Trial(function, {**settings, "seed": self.seed, "trial": k})
+                for _, k, settings in jobs
+            ]
         )
         labels = pd.DataFrame([labels for labels, _, _ in jobs])
         return labels.assign(trial=[k for _, k, _ in jobs]).join(pd.DataFrame(results))

@@ -40,7 +40,10 @@ def plain_elm(nodes: int = ELM_NODES, name: str = "ELM") -> Method:
 
 
 def run_nodes(
-    experiment: Experiment, counts: Iterable[int], iterations: int = ITERATIONS, rows: int = FWA_ROWS
+    experiment: Experiment,
+    counts: Iterable[int],
+    iterations: int = ITERATIONS,
+    rows: int = FWA_ROWS,
 ) -> pd.DataFrame:
     """Run Figure 1: ELM and FWAELM at each count of hidden nodes."""
     methods = [

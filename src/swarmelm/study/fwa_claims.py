@@ -154,7 +154,10 @@ def _figure2(results: pd.DataFrame) -> Iterator[Row]:
 
 
 def _figures3to6(results: pd.DataFrame) -> Iterator[Row]:
-    for curve, title, place in (("sinc", "sinC", "3 and 4"), ("gaussian", "the Gaussian", "5 and 6")):
+    for curve, title, place in (
+        ("sinc", "sinC", "3 and 4"),
+        ("gaussian", "the Gaussian", "5 and 6"),
+    ):
         errors = by_trial(results[results["dataset"] == curve], "test_rmse")
         words = f"FWAELM fits {title} better than ELM"
         finding = _lower(errors["FWAELM"], errors["ELM"])
@@ -162,7 +165,9 @@ def _figures3to6(results: pd.DataFrame) -> Iterator[Row]:
     squares = np.stack(results.query("dataset == 'sinc' and method == 'ELM'")["profile"]) ** 2
     x = np.arange(-X_LIMIT, X_LIMIT) + 0.5
     named = (x < -6) | (np.abs(x) < 1) | (x > 8)
-    elsewhere, there = (pd.Series(squares[:, cells].mean(axis=1) ** 0.5) for cells in (~named, named))
+    elsewhere, there = (
+        pd.Series(squares[:, cells].mean(axis=1) ** 0.5) for cells in (~named, named)
+    )
     words = "ELM's errors on sinC are smaller away from 0, [-10, -6] and [8, 10]"
     yield _comparison("Section 4.3, Figure 3", words, _lower(elsewhere, there))
 

@@ -115,6 +115,8 @@ def measure_trial(
         result["best_fitness"] = model.best_fitness_ * split.unit
     if hasattr(model, "hidden_bias_"):
         result |= {"hidden": len(model.hidden_bias_), "evals": getattr(model, "n_evals_", 1)}
+    elif hasattr(model, "n_hidden_"):
+        result["hidden"] = model.n_hidden_
     result["seconds"] = seconds
     if isinstance(source, Curve):
         result["profile"] = _profile(model, split)

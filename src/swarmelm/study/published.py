@@ -100,6 +100,11 @@ FWA_RESULTS = pd.DataFrame(
 OPTIMIZER_ERRORS = {
     "PSO": {"Ackley": 3.57, "Rastrigin": 67.9, "Griewank": 0.0651, "Rosenbrock pairs": 0.00965},
     "CPSO-S": {"Ackley": 5.4e-5, "Rastrigin": 0.146, "Griewank": 0.0895, "Rosenbrock pairs": 1.59},
-    "CPSO-H": {"Ackley": 2.7e-12, "Rastrigin": 0.778, "Griewank": 0.0524, "Rosenbrock pairs": 0.421},
+    "CPSO-H": {
+        "Ackley": 2.7e-12,
+        "Rastrigin": 0.778,
+        "Griewank": 0.0524,
+        "Rosenbrock pairs": 0.421,
+    },
     "FWA": {"Sphere": 0.0, "Rastrigin": 0.0, "Griewank": 0.0, "Rosenbrock": 19.38},
 }
