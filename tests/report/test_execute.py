@@ -86,8 +86,10 @@ def test_other_runs_leave_the_committed_results(checkout, add_notebook, reproduc
 
 def test_out_takes_everything_and_parameters_go_where_declared(add_notebook, reproduce, tmp_path):
     add_notebook("cpso/tiny", SAVE)
-    add_notebook("cpso/plain", "assert 'trials' not in globals()", parameters="out = None")
-    finished = reproduce("cpso", "--trials", 3, "-p", "node_counts", "4,8", "--out", "é {a} b")
+    check = "assert ('trials' in globals(), run.workers, run.scheduler) == (False, 3, 'unused')"
+    add_notebook("cpso/plain", check, parameters="out = None")
+    logistics = ["--out", "é {a} b", "--jobs", 3, "--scheduler", "unused"]
+    finished = reproduce("cpso", "--trials", 3, "-p", "node_counts", "4,8", *logistics)
     assert finished.returncode == 0, finished.stderr
     assert (tmp_path / "é {a} b/figures/result").read_text() == "[3, [4, 8]]"
     assert "trials = 3" in (tmp_path / "é {a} b/notebooks/cpso/tiny.ipynb").read_text()
@@ -111,7 +113,7 @@ def test_bad_requests_are_refused_first(checkout, add_notebook, reproduce, argum
 
 @pytest.mark.parametrize(
     ("cell", "message"),
-    [("1 / 0", "cell [4]: ZeroDivisionError"), ("import os; os._exit(1)", "the kernel died")],
+    [("1 / 0", "cell [4]: ZeroDivisionError"), ("import os; os._exit(1)", "Kernel died")],
 )
 def test_a_failure_gives_one_line_and_no_result(checkout, add_notebook, reproduce, cell, message):
     path = add_notebook("cpso/tiny", cell, SAVE)

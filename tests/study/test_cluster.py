@@ -12,6 +12,7 @@ import pytest
 
 from swarmelm import ELMRegressor
 from swarmelm.errors import RunError
+from swarmelm.report.run import Run
 from swarmelm.study import cluster
 from swarmelm.study.runner import run_trials
 from swarmelm.study.trial import Trial
@@ -71,7 +72,7 @@ def dask(processes, tmp_path, monkeypatch):
 def test_results_equal_local_ones_even_when_a_worker_is_killed_midway(dask, tmp_path):
     victim, _ = dask.add_workers(2)
     expected = run_trials(fits(30))
-    assert run_trials(fits(10), client=dask.address) == expected[:10]
+    assert Run("tiny", tmp_path, {}, scheduler=dask.address).compute(fits(10)) == expected[:10]
 
     def kill_one(done, total):
         if done == 5:

@@ -125,7 +125,12 @@ def run_with(source):
     from swarmelm.study.toy import toy
     return run_trials([Trial(toy, {})], store=root / "store")[0]
 
+# The worker has loaded this module, though no trial so far depends on it.
+(package / "optimize" / "toy.py").write_text("STEP = 333")
+run_trials([Trial(lambda: {"step": __import__("swarmelm.optimize.toy").optimize.toy.STEP}, {})])
+
 first = run_with("STEP = 1")
+assert first["value"] == 1
 (package / "report" / "run.py").write_text("restyled = True")
 assert run_with('''"A docstring."\\nSTEP = (1)  # and a comment''') == first
 assert run_with("STEP = 22")["value"] == 22

@@ -13,7 +13,7 @@ _COMMAND_MODULES = ("replicate", "own_data", "results")
 _EXTRAS = {
     "notebooks": (
         *("IPython", "ipykernel", "jinja2", "jupyter_client", "matplotlib", "mistune"),
-        *("nbclient", "nbformat", "papermill", "seaborn", "tabulate"),
+        *("nbformat", "papermill", "seaborn", "tabulate"),
     ),
     "files": ("openpyxl", "pyarrow", "xlrd"),
     "dask": ("dask", "distributed"),

@@ -1,6 +1,8 @@
 """Execute the shipped notebooks through papermill, and keep what is worth committing."""
 
+import logging
 import os
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -9,9 +11,8 @@ from typing import Any
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
+from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
-from nbclient.exceptions import DeadKernelError
 
 from swarmelm.atomic import write_atomically
 from swarmelm.errors import RunError
@@ -26,7 +27,11 @@ from swarmelm.report.parameters import (
 from swarmelm.report.progress import RELAY, Display
 from swarmelm.report.run import QUICK, is_quick, output_root
 
+_KERNEL_ARGUMENTS = ("-Xfrozen_modules=off", "-m", "ipykernel_launcher", "-f", "{connection_file}")
 _SOCKET_FOLDER_BYTES = 90  # a socket's whole path must fit in about 100
+
+# What papermill logs, it also raises; once is enough.
+logging.getLogger("papermill").addHandler(logging.NullHandler())
 
 
 def execute_notebooks(
@@ -85,8 +90,9 @@ def _execute(
         class ThisPython(AsyncKernelManager):
             """Starts the running interpreter, whatever kernels are installed."""
 
-            async def start_kernel(self, **options: Any) -> None:
-                self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+            kernel_spec = KernelSpec(argv=[sys.executable, *_KERNEL_ARGUMENTS], language="python")
+
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 self.connection_file = str(Path(private, "kernel.json"))
                 # Unlike a port, a socket in that folder is closed to the machine's other users.
                 if os.name == "posix" and len(os.fsencode(private)) < _SOCKET_FOLDER_BYTES:
@@ -98,7 +104,7 @@ def _execute(
                 notebook,
                 None,
                 injected,
-                kernel_name=NATIVE_KERNEL_NAME,
+                kernel_name="python3",
                 language="python",
                 progress_bar=False,
                 stderr_file=display,
@@ -110,9 +116,9 @@ def _execute(
                 error.evalue if error.ename == "ValueError" else f"{error.ename}: {error.evalue}"
             )
             raise RunError(f"{name}, cell [{error.exec_count}]: {cause}") from error
-        except DeadKernelError as error:
+        except RuntimeError as error:  # nbclient's DeadKernelError, or a death at the start
             raise RunError(
-                f"{name}: the kernel died, perhaps for want of memory; finished trials are kept"
+                f"{name}: {error}, perhaps for want of memory; finished trials are kept"
             ) from error
 
 

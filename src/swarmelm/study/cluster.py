@@ -4,12 +4,10 @@ import time
 import uuid
 import warnings
 from collections.abc import Sequence
-from concurrent.futures import CancelledError
 from contextlib import suppress
-from queue import Empty, SimpleQueue
 from typing import Any
 
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, as_completed
 
 from swarmelm.errors import RunError
 from swarmelm.study.trial import Outcomes, Parcel
@@ -28,31 +26,26 @@ def connect(address: str) -> Client:
 
 def compute_on_cluster(parcels: Sequence[Parcel], client: Client) -> Outcomes:
     """Yield each trial's key and result as it finishes."""
-    finished: SimpleQueue[Future] = SimpleQueue()
     pending = _submit(parcels, client)
     try:
-        for future in pending:
-            future.add_done_callback(finished.put)
+        finished = as_completed(pending, client.loop, with_results=True, raise_errors=False)
         last_sign_of_life = time.monotonic()
         while pending:
-            try:
-                future = finished.get(timeout=1)
-            except Empty:
-                if _count_workers(client):
-                    last_sign_of_life = time.monotonic()
-                elif time.monotonic() - last_sign_of_life > NO_WORKER_SECONDS:
-                    raise RunError(
-                        f"the Dask cluster has had no worker for {NO_WORKER_SECONDS:.0f} s: "
-                        "none was started, or a trial killed them all"
-                    ) from None
-                continue
-            result = _fetch(future, pending[future])
-            if result is None:
-                future.add_done_callback(finished.put)
-            else:
-                last_sign_of_life = time.monotonic()
+            for future, result in finished.next_batch(block=False):
+                if not isinstance(result, str):
+                    raise _failure(result, pending[future])
                 yield pending.pop(future).key, result
                 future.release()
+                last_sign_of_life = time.monotonic()
+            time.sleep(0.02)
+            quiet = time.monotonic() - last_sign_of_life
+            if quiet > 1 and _count_workers(client):
+                last_sign_of_life = time.monotonic()
+            elif quiet > NO_WORKER_SECONDS:
+                raise RunError(
+                    f"the Dask cluster has had no worker for {NO_WORKER_SECONDS:.0f} s: "
+                    "none was started, or a trial killed them all"
+                )
     finally:
         for future in pending:
             with suppress(Exception):  # the scheduler may be what failed
@@ -84,21 +77,17 @@ def _submit(parcels: Sequence[Parcel], client: Client) -> dict[Future, Parcel]:
     return dict(zip(futures, parcels, strict=True))
 
 
-def _fetch(future: Future, parcel: Parcel) -> Any:
-    """Return a finished trial's result, or None if it was lost with its worker."""
-    try:
-        return future.result(timeout=1)
-    except TimeoutError:
-        if future.status == "error":
-            raise
-        return None
-    except KilledWorker as error:
-        raise RunError(
+def _failure(outcome: Any, parcel: Parcel) -> BaseException:
+    """Explain what Dask gave in place of a result: a cancellation, or the parts of an exception."""
+    if isinstance(outcome, BaseException):
+        return ConnectionError("the Dask scheduler has gone, or has cancelled the trials")
+    _, error, traceback = outcome
+    if isinstance(error, KilledWorker):
+        return RunError(
             f"the trial {parcel.name}, or one beside it, killed every Dask worker that it was "
             "sent to; it may need more memory than they have"
-        ) from error
-    except CancelledError as error:
-        raise ConnectionError("the Dask scheduler has gone, or cancelled the trials") from error
+        )
+    return error.with_traceback(traceback)
 
 
 def _count_workers(client: Client) -> int:

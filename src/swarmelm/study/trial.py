@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from swarmelm.errors import RunError
 from swarmelm.study.fingerprint import DATA_TYPES, Fingerprinter
-from swarmelm.study.sources import code_digests, library_versions, read_module
+from swarmelm.study.sources import PACKAGE, code_digests, library_versions, read_module
 
 Result = dict[str, Any]
 Outcomes = Generator[tuple[str, str], None, None]  # keys, with their results as JSON
@@ -126,7 +126,10 @@ def execute(call: bytes, versions: Mapping[str, str], data: Mapping[str, bytes])
     unpickler = _DataApartUnpickler(io.BytesIO(call))
     unpickler.data = data
     function, settings = unpickler.load()
-    result = function(**settings)
+    try:
+        result = function(**settings)
+    finally:
+        _note_loaded_modules(len(sys.modules))
     if not isinstance(result, dict):
         raise ValueError(f"a trial must return a dict, not {type(result).__name__}")
     return json.dumps(result, default=_to_json)
@@ -140,6 +143,14 @@ def _loaded_version(name: str) -> str:
     with suppress(ImportError):  # one that needs a missing extra fails when a trial uses it
         import_module(name)
     return read_module(name)[0]
+
+
+@cache
+def _note_loaded_modules(n_modules: int) -> None:
+    """Remember too the modules that came along unasked, whenever there are new ones."""
+    for name in list(sys.modules):
+        if name.startswith(f"{PACKAGE}."):
+            _loaded_version(name)
 
 
 @cache
