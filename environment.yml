@@ -23,7 +23,6 @@ dependencies:
   - scikit-learn==1.9.1
   - scipy==1.17.1
   - seaborn-base==0.13.2
-  - tabulate==0.10.0
   - threadpoolctl==3.7.0
   - tqdm==4.70.1
   - xlrd==2.0.2

@@ -17,6 +17,7 @@ datasets = ["iris"]
 node_counts = [5, 10]
 ridge = 0.5
 plot = True
+test = "signed-rank"
 workers = None
 out = None
 """
@@ -42,7 +43,7 @@ def _empty_checkout(tmp_path, monkeypatch):
         *({"trials": value} for value in (1, 2.5, "many", True, None)),
         *({"node_counts": value} for value in ("5,x", "[]", [0], [5, 5])),
         *({"seed": -1}, {"iterations": 0}, {"iterations": None}, {"nodes": 0}, {"workers": 0}),
-        *({"datasets": [3]}, {"ridge": "high"}, {"plot": "maybe"}, {"sead": 1}),
+        *({"datasets": [3]}, {"ridge": "high"}, {"plot": "maybe"}, {"sead": 1}, {"test": "t"}),
     ],
     ids=str,
 )

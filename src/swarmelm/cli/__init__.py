@@ -4,16 +4,15 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 
 import swarmelm
+from swarmelm.cli import own_data, replicate, results
 from swarmelm.errors import RunError
 
-_COMMAND_MODULES = ("replicate", "own_data", "results")
 _EXTRAS = {
     "notebooks": (
         *("IPython", "ipykernel", "jinja2", "jupyter_client", "matplotlib", "mistune"),
-        *("nbformat", "papermill", "seaborn", "tabulate"),
+        *("nbformat", "papermill", "seaborn"),
     ),
     "files": ("openpyxl", "pyarrow", "xlrd"),
     "dask": ("dask", "distributed"),
@@ -31,11 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="swarmelm", description=swarmelm.__doc__)
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in _COMMAND_MODULES:
-        try:
-            import_module(f"{__name__}.{module}").add_commands(subparsers)
-        except ModuleNotFoundError:  # TEMPORARY
-            continue
+    for module in (replicate, own_data, results):
+        module.add_commands(subparsers)
     args = parser.parse_args(argv)
     try:
         status = args.handler(args) or 0

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,7 @@ def execute_notebooks(
     ``scheduler`` go to all. Every name and value is checked before the first one starts.
     """
     declared = {name: assigned_names(parameters_cell(notebook_path(name))) for name in names}
-    known = dict.fromkeys(key for keys in (*declared.values(), LOGISTICS) for key in keys)
+    known = dict.fromkeys(chain(*declared.values(), ("trials", "seed"), LOGISTICS))
     values = {}
     for key, value in (parameters or {}).items():
         refuse_unknown("parameter", key, known)

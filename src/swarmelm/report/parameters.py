@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from swarmelm.checks import check_count
+from swarmelm.checks import check_choice, check_count
 
 # These say where and how to compute, and cannot change a result. Each has an environment variable.
 LOGISTICS = {
@@ -83,6 +83,11 @@ def _whole_number(least: int, name: str, value: Any) -> int:
     return int(value)
 
 
+def _one_of(choices: Collection[str], name: str, value: Any) -> str:
+    check_choice(name, value, choices)
+    return value
+
+
 def _text(name: str, value: Any) -> str:
     if not isinstance(value, str | os.PathLike) or not value:
         raise ValueError(f"{name} must be a name, not {value!r}")
@@ -104,12 +109,16 @@ def _list_of(check: Callable[[str, Any], Any], name: str, value: Any) -> list[An
 _count = partial(_whole_number, 1)
 _RULES: dict[str, Callable[[str, Any], Any]] = {
     "trials": partial(_whole_number, 2),
+    "slow_trials": partial(_whole_number, 2),
     "seed": partial(_whole_number, 0),
     "iterations": _count,
     "nodes": _count,
     "rows": _count,
     "evals": _count,
+    "particles": _count,
+    "swarms": _count,
     "workers": _count,
+    "test": partial(_one_of, ("signed-rank", "rank-sum")),
     "node_counts": partial(_list_of, _count),
     "datasets": partial(_list_of, _text),
     "methods": partial(_list_of, _text),
