@@ -27,6 +27,8 @@ def add_commands(subparsers: Any) -> None:
     add("--methods", nargs="+", metavar="NAME", help="the methods to compare with the controls")
     add("--trials", type=int, metavar="N", help="random splits, the same for every method")
     add("--seed", type=int, metavar="S", help="the seed that every trial's own is drawn from")
+    add("--nodes", type=int, metavar="K", help="hidden nodes of every ELM but AutoELM")
+    add("--evals", type=int, metavar="N", help="the fitness evaluations that each search may use")
     add("--jobs", type=int, metavar="J", help="worker processes (default: one a core)")
     add("--out", type=Path, metavar="DIR", help="the folder for results (default: FILE-results)")
     add("--scheduler", metavar="ADDRESS", help="run the trials on this Dask scheduler")
@@ -130,6 +132,8 @@ def _compare(args: argparse.Namespace) -> None:
         "methods": methods,
         "trials": args.trials,
         "seed": args.seed,
+        "nodes": args.nodes,
+        "evals": args.evals,
         "workers": args.jobs,
         "scheduler": args.scheduler,
         "out": str(out),

@@ -104,4 +104,4 @@ def _as_frame(X: Any) -> pd.DataFrame:
 
 
 def _words(column: pd.Series) -> pd.Series:
-    return column.astype("str").fillna("")
+    return column.astype(str).where(column.notna(), "")

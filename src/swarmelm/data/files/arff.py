@@ -16,7 +16,7 @@ _WORD = re.compile(rf"{_QUOTED}|\S+")
 
 
 def is_arff(text: str) -> bool:
-    return bool(re.match(r"(?i)(?:\s*+%.*+)*+\s*+@(relation|attribute)\s", text))
+    return bool(re.search(r"(?im)^[ \t]*@attribute[ \t]", text[:1_000_000]))
 
 
 def read_arff(text: str) -> RawTable:
@@ -47,8 +47,12 @@ def read_arff(text: str) -> RawTable:
     check_size(len(body), len(written))
 
     # A sparse row leaves out zeros, and for a nominal attribute its first value.
-    zeros = [_values(kind[1:].rpartition("}")[0])[0] if kind[:1] == "{" else "0" for kind in kinds]
+    levels = [_values(kind[1:].rpartition("}")[0]) if kind[:1] == "{" else [] for kind in kinds]
+    zeros = [values[0] if values else "0" for values in levels]
     grid = np.array([_row(number, line, zeros) for number, line in body], dtype=object)
+    last = grid[-1, -1]
+    if last not in levels[-1] and any(level.startswith(last) for level in levels[-1]):
+        raise ValueError(f"line {body[-1][0]} has {shown(last)}, so the file seems cut off")
     names = column_names(written)
     table = RawTable(dict(zip(names, grid.T, strict=True)), [n for n, _ in body], separator=",")
     for name, kind in zip(names, kinds, strict=True):
@@ -79,7 +83,7 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
     cells = _values(line)
     if len(cells) == len(zeros) + 1 and cells[-1] == "":
         cells.pop()
-    if len(cells) == 1 < len(zeros):
+    if len(cells) != len(zeros) and "," not in re.sub(_QUOTED, "", line):
         cells = [_unquoted(word) for word in _WORD.findall(line)]
     if len(cells) != len(zeros):
         raise ValueError(f"line {number} has {len(cells)} values for {len(zeros)} attributes")

@@ -18,6 +18,7 @@ from swarmelm.data.files.raw import MAX_BYTES, Options, RawTable, check_size, co
 from swarmelm.data.files.text import decode, split_rows
 from swarmelm.data.files.workbook import read_sheet
 
+_WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0|\x09[\x00\x02\x04\x08][\x04-\x10]\x00\x00"
 _COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 
 
@@ -43,7 +44,7 @@ def read_raw(path: Path, options: Options, known_names: Collection[str] = ()) ->
 
         with _parsing(".mat file"):
             return read_matlab(content, options.sheet)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if re.match(_WORKBOOK, content):
         with _parsing("workbook"):
             rows = read_sheet(content, options.sheet, notes)
         rows = [row for row in rows if row[0] > options.skip_rows]
@@ -88,6 +89,8 @@ def _read_text(text: str, options: Options, known_names: Collection[str]) -> Raw
         text = "\n" * (len(lines) - 1) + "".join(lines[options.skip_rows :])
     if re.match(r'(?i)\s*(<(\?xml|!doctype|html|table)|(\[\s*)?\{\s*"|\[\s*\[)', text):
         raise ValueError("it holds HTML, XML or JSON; save the table as CSV or .xlsx")
+    if not re.search(r'[^\s,;|"]', text):
+        raise ValueError("it is empty")
     if text.startswith("version https://git-lfs"):
         raise ValueError("it is a Git LFS pointer, not the data; fetch that with git lfs pull")
     if arff.is_arff(text):

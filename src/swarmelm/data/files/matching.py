@@ -113,4 +113,4 @@ def _as_known(column: pd.Series, known: Sequence[str]) -> pd.Series:
     by_key = {key(word): word for word in known}
     words = {value: as_written(value).strip() for value in column.dropna().unique()}
     spelt = {value: w if w in known else by_key.get(key(w), w) for value, w in words.items()}
-    return column.map(spelt).astype("str")
+    return column.map(spelt).astype(object)

@@ -53,7 +53,7 @@ def read_matlab(content: bytes, chosen: str | int | None) -> RawTable:
             f"it holds {offer}; name the features and then the target, of as many rows each, "
             "as in --sheet X,y"
         )
-    n_rows = lengths[0] if lengths else 1
+    n_rows = max(lengths) if len(names) > 1 else lengths[0]
     matrices = [matrix if len(matrix) == n_rows else matrix.T for matrix in matrices]
     notes = [f"read the variables {listed(names)}"] if len(names) < len(variables) else []
     if len(names) > 1 and matrices[-1].shape[1] > 1:

@@ -107,7 +107,7 @@ def load_problem(
         if not known.all():
             first = raw.place(int(known.argmin()))
             notes.append(
-                f"{counted((~known).sum(), 'row')} without a target left out, from {first} on"
+                f"{counted((~known).sum(), 'row')} without a target left out, the first in {first}"
             )
         y = table.y[known].reset_index(drop=True)
         if len(y) < MIN_ROWS:
@@ -123,10 +123,10 @@ def load_problem(
             reasons = "; ".join(f"{shown(name)}: {why}" for name, why in list(left_out.items())[:8])
             raise ValueError(f"no column is left to learn from ({reasons})")
     spellings = {}
-    if task == "classification":
+    if task == "classification" and y.dtype.kind != "O":
         written = raw.columns[str(y.name)][known]
-        if y.dtype.kind != "O":
-            spellings = {str(y[row]): as_written(written[row]) for row in y.drop_duplicates().index}
+        y = _as_labels(y)
+        spellings = {str(y[row]): as_written(written[row]) for row in y.drop_duplicates().index}
     return Problem(
         X, y, task, path.name, tuple(raw.columns), raw.has_header, left_out, spellings, tuple(notes)
     )
@@ -162,17 +162,21 @@ def _checked_target(
         )
     if (counts == 1).any():
         notes.append(f"classes with a single row: {listed(counts.index[counts == 1])}")
-    if y.dtype.kind == "f":
-        # scikit-learn takes no fractions for class labels.
-        y = y.astype(np.int64) if (y == y.round()).all() else y.astype("str")
     return y, task
+
+
+def _as_labels(y: pd.Series) -> pd.Series:
+    """Numbers as scikit-learn takes them for classes: whole, or else as text."""
+    if y.dtype.kind != "f":
+        return y
+    return y.astype(np.int64) if ((y == y.round()) & (y.abs() < 2**53)).all() else y.astype(str)
 
 
 def _unusable(table: Table, keep: set[str]) -> dict[str, str]:
     """The columns that a model should not see, each with the reason."""
     reasons = {}
     for position, (name, column) in enumerate(table.X.items()):
-        if column.isna().all():
+        if not column.count():
             reasons[name] = "empty"
         elif column.dtype.kind == "M" or name in table.reader.undecided_dates:
             reasons[name] = "dates"
@@ -187,9 +191,9 @@ def _unusable(table: Table, keep: set[str]) -> dict[str, str]:
 
 def _is_id(column: pd.Series, is_first: bool, has_header: bool) -> bool:
     name = str(column.name)
-    if column.dtype.kind == "f" and (column.dropna() % 1 != 0).any():
-        return False
     if _ID_NAME.fullmatch(name):
+        if column.dtype.kind == "f" and (column.dropna() % 1 != 0).any():
+            return False
         # A body mass index recurs; so, at times, does a patient's id.
         share = 0.99 if "index" in name.lower() else 0.5
         return bool(column.nunique() > share * column.count())

@@ -11,6 +11,7 @@ MAX_CELLS = 50_000_000
 MAX_COLUMNS = 100_000
 
 Cell = str | float  # a float where the format itself stored a number
+Row = tuple[int, list[Cell]]  # its line in the file, and its cells
 Column = str | int  # a name, or a position from 0
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from swarmelm.data.files.formats import naming, read_raw
-from swarmelm.data.files.layout import TARGET_NAME
+from swarmelm.data.files.header import TARGET_NAME
 from swarmelm.data.files.raw import Column, Options, RawTable, shown
 from swarmelm.data.files.values import ColumnReader
 

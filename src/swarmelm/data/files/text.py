@@ -2,19 +2,24 @@
 
 import codecs
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import islice
 
 from swarmelm.data.files.cells import is_number
-from swarmelm.data.files.layout import Row, usual_width
-from swarmelm.data.files.raw import check_size, fold
+from swarmelm.data.files.layout import usual_width
+from swarmelm.data.files.raw import Row, check_size, fold
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 _ONE_COLUMN = "\n"
-_SEPARATORS = ("\t", ";", "|", ",", SPACES)  # of two that fit equally well, the first wins
+_SEPARATORS = (
+    "\t",
+    ";",
+    "|",
+    ",",
+    "\uff0c",
+    SPACES,
+)  # of two that fit equally well, the first wins
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -23,6 +28,7 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _SAMPLE_BYTES = 1_000_000
+_QUOTED_ROW = re.compile(r'(?=.*[,;\t])"(?:[^"]|"")*+"')
 _WORD = re.compile(r"""\s*(?:"((?:[^"]|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+))""")
 
 
@@ -69,7 +75,9 @@ def _detect_encoding(content: bytes) -> str:
     # Two accented letters inside a word, as in Größe, also spell a Chinese character.
     chinese = re.sub(r"(?<=[A-Za-z])[^\0-\x7f](?=[a-z])", "\ufffd", chinese)
     wide = re.sub(r"[\0-\x7f]", "", chinese)
-    if len(wide.encode("gb2312", "ignore")) / 2 >= 0.9 * len(wide):
+    leads = wide.encode("gb2312", "ignore")[::2]
+    common = sum(lead < 0xD8 for lead in leads)  # Cyrillic letters would spell only rare ones
+    if len(leads) >= 0.9 * len(wide) and common >= len(wide) / 2:
         return "gb18030"
     runs = re.findall(rb"[\x80-\xff]+", sample)
     return "windows-1252" if sum(map(len, runs)) <= 2.5 * len(runs) else "utf-8"
@@ -82,7 +90,8 @@ def split_rows(
     if declared := re.match(r'\s*"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         separator = separator or declared[1]
         text = "\n" * declared[0].count("\n") + text[declared.end() :]
-    head = "".join(islice(io.StringIO(text[:_SAMPLE_BYTES]), 300))
+    text = _unwrapped(text)
+    head = "\n".join(_first_lines(text))
     if separator is None:
         separator = _detect_separator(head, known_names)
     separator = _SEPARATOR_NAMES.get(separator, separator)
@@ -91,7 +100,37 @@ def split_rows(
     sample = list(_rows(head, separator, strict=False))
     if sample and text.count("\n") > 300:
         check_size(sum(1 for _ in re.finditer(r"\S.*", text)), usual_width(sample))
-    return list(_rows(text, separator, strict=True)), separator
+    rows = list(_rows(text, separator, strict=True))
+    if separator == SPACES and rows:
+        _mend_spaced_header(rows, head.split("\n"))
+    return rows, separator
+
+
+def _first_lines(text: str) -> list[str]:
+    return text[:_SAMPLE_BYTES].split("\n", 300)[:300]
+
+
+def _unwrapped(text: str) -> str:
+    """Undo what a spreadsheet does on saving a file whose separator it did not recognise."""
+    lines = [line for line in _first_lines(text) if line.strip(" ;")]
+    if len(lines) > 1 and all(re.fullmatch(r"[^;]+;+ *", line) for line in lines):
+        text = re.sub(r"(?m)(?<!;);+ *$", "", text)
+        lines = [line.rstrip("; ") for line in lines]
+    if len(lines) > 1 and all(_QUOTED_ROW.fullmatch(line) for line in lines):
+        text = re.sub(r'(?m)^"(.*)"$', lambda line: line[1].replace('""', '"'), text)
+    return text
+
+
+def _mend_spaced_header(rows: list[Row], lines: list[str]) -> None:
+    """Part an over-long first row again: "# x y", or names that have spaces in them."""
+    width = usual_width(rows)
+    for i, (number, cells) in enumerate(rows[:20]):
+        if len(cells) > width and number <= len(lines) and not any(map(is_number, cells)):
+            wide = re.split(r"\s{2,}|\t", lines[number - 1].strip())
+            if len(wide) == width:
+                rows[i] = (number, list(wide))
+            elif cells[0] == "#" and len(cells) == width + 1:
+                rows[i] = (number, [f"# {cells[1]}", *cells[2:]])
 
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
@@ -108,14 +147,17 @@ def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
         delimiter="\x1f" if separator == _ONE_COLUMN else separator,
         skipinitialspace=True,
     )
-    number = 1
+    number, has_apostrophes = 1, "'" in text
     try:
         for cells in reader:
             if cells == ["\0"]:
                 return
             if strict and reader.line_num > number and _swallows_rows(cells, separator):
                 raise csv.Error
-            if any(cells := [cell.strip() for cell in cells]):
+            cells = [cell.strip() for cell in cells]
+            if has_apostrophes:  # Weka quotes with them
+                cells = [re.sub(r"^'([^']*)'$", r"\1", c) if c[:1] == "'" else c for c in cells]
+            if any(cells):
                 yield number, list(cells)
             number = reader.line_num + 1
     except csv.Error:

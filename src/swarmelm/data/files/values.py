@@ -11,8 +11,8 @@ import pandas as pd
 from swarmelm.data.files.cells import MISSING, Number, is_blank, is_currency, read_number
 from swarmelm.data.files.raw import Options, RawTable, fold, listed, shown
 
-_PLAIN_NUMBERS = re.compile(r"[-+0-9.eE\n]*")
-_POINT_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_PLAIN_NUMBERS = re.compile(r"[-+0-9.,eE\n]*")
+_DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _TRUTH = {"true": 1.0, "false": 0.0}
 _DATE_NAME = re.compile(r"(?i)(\b|_)(date|datum)(\b|_)|日期")
 _DATE = re.compile(
@@ -85,7 +85,7 @@ class ColumnReader:
         words = [unicodedata.normalize("NFC", as_written(cell)) for cell in cells]
         if name not in self.table.declared_text:
             words = self._merge_spellings(name, words, np.bincount(codes))
-        kept = np.array([None if word in self.missing else word for word in words], dtype=object)
+        kept = np.array([np.nan if word in self.missing else word for word in words], dtype=object)
         return pd.Series(kept[codes], name=name, dtype="str")
 
     def _merge_spellings(self, name: str, words: list[str], counts: np.ndarray) -> list[str]:
@@ -136,11 +136,17 @@ class ColumnReader:
         joined = "\n".join(written)
         if not _PLAIN_NUMBERS.fullmatch(joined):
             return None
-        if "." in joined and (
-            self.options.decimal == ","
-            or all(_POINT_OR_THOUSANDS.fullmatch(cell) for cell in written if "." in cell)
+        mark = "," if "," in joined else "."
+        marked = (cell for cell in written if mark in cell)
+        unsettled = mark in joined and self.options.decimal != mark
+        if unsettled and (
+            self.options.decimal or all(map(_DECIMAL_OR_THOUSANDS.fullmatch, marked))
         ):
             return None
+        if mark == ",":
+            if "." in joined:
+                return None
+            cells = np.array([str(cell).replace(",", ".") for cell in cells], dtype=object)
         try:
             return cells.astype(float)
         except ValueError:

@@ -7,8 +7,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 
-from swarmelm.data.files.layout import Row
-from swarmelm.data.files.raw import MAX_BYTES, Cell, check_size, listed, match_name, shown
+from swarmelm.data.files.raw import MAX_BYTES, Cell, Row, check_size, listed, match_name, shown
 
 Sheets = Iterator[tuple[str, bool, Iterable[Iterable[object]]]]  # name, whether visible, rows
 

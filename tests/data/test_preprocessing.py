@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
+
+from swarmelm.data.preprocessing import Preprocessor
+
+NAN = np.nan
+TRAIN = pd.DataFrame(
+    {"colour": ["red", "blue", None, "red"], "x": [2, 4, NAN, 12], "same": 7, "blank": NAN}
+)
+
+
+def test_new_rows_are_treated_by_the_training_rows_alone():
+    new = pd.DataFrame(
+        {"x": [NAN, 22, 2], "blank": 5, "same": 9, "colour": ["blue", "green", None], "other": 1}
+    )
+    fitted = Preprocessor().fit(TRAIN)
+    assert list(fitted.get_feature_names_out()) == [
+        *("x", "same", "blank", "colour=", "colour=blue", "colour=red")
+    ]
+    np.testing.assert_array_equal(
+        fitted.transform(new), [[0.2, 0, 0, 0, 1, 0], [2, 0, 0, 0, 0, 0], [0, 0, 0, 1, 0, 0]]
+    )
+
+
+def test_equals_scikit_learn():
+    rng = np.random.default_rng(0)
+    numbers = np.where(rng.random((60, 3)) < 0.2, NAN, rng.normal(size=(60, 3)))
+    frame = pd.DataFrame(numbers, columns=list("abc")).assign(d=rng.choice(list("uvwxyz"), 60))
+    reference = make_column_transformer(
+        (make_pipeline(SimpleImputer(strategy="median"), MinMaxScaler()), list("abc")),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["d"]),
+    )
+    np.testing.assert_allclose(
+        Preprocessor().fit(frame[:10]).transform(frame),
+        reference.fit(frame[:10]).transform(frame),
+        atol=1e-12,
+    )
+
+
+def test_only_the_commonest_categories_get_a_column():
+    words = [f"w{i}" for i in range(150)]
+    fitted = Preprocessor().fit(pd.DataFrame({"word": words + words[50:]}))
+    assert set(fitted.categories_) == set(words[50:])
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [(TRAIN.drop(columns="x"), "lacks the columns 'x'"), (TRAIN.assign(x=np.inf), "'x'.*infinite")],
+)
+def test_refused(frame, message):
+    with pytest.raises(ValueError, match=message):
+        Preprocessor().fit(TRAIN).transform(frame)

@@ -1,0 +1,221 @@
+"""ARFF, KEEL, LIBSVM, .mat, workbooks and Parquet."""
+
+import datetime
+import struct
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import scipy.io
+import scipy.sparse
+from sklearn.datasets import dump_svmlight_file
+
+from swarmelm import read_table
+
+NAN = np.nan
+FEATURES = np.random.default_rng(0).normal(size=(12, 3)).round(3).clip(0)
+LABELS = np.arange(12) % 3 + 1
+ARFF = """\
+% A comment
+@RELATION 'a test'
+@attribute 'wind speed' NUMERIC
+@attribute sky {clear, 'light, rain', "it\\'s é"}
+@ATTRIBUTE\tcode{0,1}
+@attribute play {yes,no}
+
+@DATA
+"""
+
+
+def written(tmp_path, text, name="data"):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return tmp_path / name
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1.5,clear,0,yes\n% skipped\n?, 'light, rain' ,1,no % why\n0,'it\\'s é',?,yes,{2}\n",
+        "{0 1.5}\n{0 ?, 1 'light, rain', 2 1, 3 no}\n{1 \"it's é\",2 ?}\n",
+        "1.5 clear 0 yes\n? 'light, rain' 1 no\n0 \"it's é\" ? yes\n",
+    ],
+    ids=["dense", "sparse", "spaces"],
+)
+def test_arff(tmp_path, rows):
+    X, y = read_table(written(tmp_path, ARFF + rows))
+    truth = {
+        "wind speed": [1.5, NAN, 0],
+        "sky": ["clear", "light, rain", "it's é"],
+        "code": ["0", "1", NAN],
+    }
+    pd.testing.assert_frame_equal(X, pd.DataFrame(truth))
+    assert (y.name, y.tolist()) == ("play", ["yes", "no", "yes"])
+
+
+def test_keel_names_its_own_target(tmp_path):
+    text = (
+        "@relation r\n@attribute kind {a, b}\n@attribute x real [0.0, 2.0]\n"
+        "@attribute n integer[1,9]\n@inputs x, n\n@outputs kind\n@data\na, 0.5, 1\nb, <null>, 9\n"
+    )
+    X, y = read_table(written(tmp_path, text))
+    np.testing.assert_array_equal(X, [[0.5, 1], [NAN, 9]])
+    assert y.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize("zero_based", [False, True])
+def test_libsvm(tmp_path, zero_based):
+    path = tmp_path / "data"
+    dump_svmlight_file(FEATURES, LABELS, str(path), zero_based=zero_based, comment="made here")
+    X, y = read_table(path)
+    np.testing.assert_array_equal(X, FEATURES)
+    np.testing.assert_array_equal(y, LABELS)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (ARFF, "without rows"),
+        (ARFF + "1,clear,0\n", "line 9 has 3 values for 4"),
+        (ARFF + "{9 1}\n", "line 9 has '9 1'"),
+        (ARFF + "calm,clear,0,yes\n", "line 9 has 'calm'"),
+        (ARFF + "1,clear,0,yes\n1,clear,0,ye", "line 10 has 'ye'"),
+        ("+1 1:0.5 2:1\n-1 1:0.5 2:\n", "line 2 is not LIBSVM"),
+        ("+1 1:0.5 2:1\n-1 1:0.5 1:2\n", "line 2 is not LIBSVM"),
+        ("+1 1:0.5 2:1\n-1 1:inf\n", "line 2 has an infinite"),
+        ("+1 1:0.5 999999999:1\n", "the limit is 100,000"),
+    ],
+)
+def test_faults_in_text_formats(tmp_path, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_table(written(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"data": np.c_[FEATURES, LABELS]},
+        {"classes": LABELS[:, None], "features": FEATURES},
+        {"X": FEATURES, "y": LABELS, "k": 3, "names": np.array(["a", "b", "c"], dtype=object)},
+        {"fea": scipy.sparse.csc_array(FEATURES), "gnd": LABELS},
+        {"inputs": FEATURES.T, "targets": np.eye(3)[LABELS - 1].T},
+        {"meas": FEATURES, "kinds": LABELS.astype(str).astype(object)},
+        {"study": {"X": FEATURES, "Y": LABELS}},
+    ],
+    ids="+".join,
+)
+def test_mat(tmp_path, variables):
+    scipy.io.savemat(tmp_path / "data.mat", variables)
+    X, y = read_table(tmp_path / "data.mat")
+    np.testing.assert_array_equal(X, FEATURES)
+    np.testing.assert_array_equal(y, LABELS)
+
+
+def test_mat_with_two_data_sets_needs_a_choice(tmp_path):
+    path = tmp_path / "data.mat"
+    scipy.io.savemat(path, {"Xa": FEATURES, "ya": LABELS, "Xb": FEATURES[:5], "yb": LABELS[:5]})
+    with pytest.raises(ValueError, match=r"Xb \(5 x 3\).*--sheet X,y"):
+        read_table(path)
+    np.testing.assert_array_equal(read_table(path, sheet="Xb,yb")[0], FEATURES[:5])
+
+
+SHEET = [
+    ["size ", "price", "day", "fresh", "kind"],
+    [1.234, "1.200,5", datetime.date(2024, 1, 2), True, " a"],
+    ["#DIV/0!", 2.125, datetime.date(2024, 3, 4), False, "b"],
+    [3, "7,5", None, True, "a"],
+]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        {"data": SHEET},
+        {"notes": [["Weighed in May"], ["by", "us"]], "data": SHEET},
+        {
+            "data": [
+                [None, "Fruit"],
+                [],
+                *([None, *row] for row in SHEET),
+                [None, "Total", 1210.125],
+            ]
+        },
+    ],
+)
+def test_xlsx(tmp_path, sheets):
+    X, y = read_table(workbook(tmp_path / "book.xlsx", **sheets))
+    assert list(X) == ["size", "price", "day", "fresh"]
+    np.testing.assert_array_equal(X[["size", "price"]], [[1.234, 1200.5], [NAN, 2.125], [3, 7.5]])
+    assert X["day"][1] == pd.Timestamp("2024-03-04")
+    assert (X["fresh"].tolist(), y.tolist()) == ([True, False, True], ["a", "b", "a"])
+
+
+def test_two_sheets_of_data_need_a_choice(tmp_path):
+    path = workbook(tmp_path / "book.xlsx", May=SHEET, June=SHEET[:3])
+    with pytest.raises(ValueError, match=r"'May', 'June'.*--sheet"):
+        read_table(path)
+    assert len(read_table(path, sheet="june")[1]) == len(read_table(path, sheet=2)[1]) == 2
+
+
+def test_formulas_without_results_are_mentioned(tmp_path):
+    X, _ = read_table(workbook(tmp_path / "book.xlsx", data=[["a", "b"], [1, 2], ["=A2+1", 3]]))
+    assert "cell A3" in X.attrs["notes"][0]
+
+
+def test_xls(tmp_path):
+    def record(kind, body):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    # Excel 4's plain stream of records: start, code page, text and number cells, end.
+    content = record(0x409, struct.pack("<HHH", 0, 0x10, 0)) + record(0x42, struct.pack("<H", 1252))
+    for i, row in enumerate([[b"size", b"kind"], [1.5, b"caf\xe9"], [2.0, b"tea"]]):
+        for j, cell in enumerate(row):
+            if isinstance(cell, bytes):
+                content += record(0x204, struct.pack("<4H", i, j, 0, len(cell)) + cell)
+            else:
+                content += record(0x203, struct.pack("<3Hd", i, j, 0, cell))
+    (tmp_path / "old.xls").write_bytes(content + record(0x0A, b""))
+    X, y = read_table(tmp_path / "old.xls")
+    assert (X["size"].tolist(), y.tolist()) == ([1.5, 2.0], ["café", "tea"])
+
+
+def test_parquet(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "x": [1.234, NAN, 3.0],
+            "n": pd.array([1, None, 3], "Int64"),
+            "grade": pd.Categorical(["1", "2", None]),
+            "kind": ["a", "b", None],
+        },
+        index=[7, 3, 5],
+    )
+    frame.to_parquet(tmp_path / "data.parquet")
+    X, y = read_table(tmp_path / "data.parquet")
+    truth = {
+        "x": [1.234, NAN, 3],
+        "n": [1, NAN, 3],
+        "grade": ["1", "2", NAN],
+        "kind": ["a", "b", NAN],
+    }
+    pd.testing.assert_frame_equal(X.assign(kind=y), pd.DataFrame(truth))
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "mat", "parquet"])
+def test_cut_off_binary_files(tmp_path, suffix):
+    path = tmp_path / f"data.{suffix}"
+    frame = pd.DataFrame(FEATURES, columns=list("abc"))
+    writers = {"xlsx": frame.to_excel, "parquet": frame.to_parquet}
+    writers.get(suffix, lambda path: scipy.io.savemat(path, {"a": FEATURES}))(path)
+    path.write_bytes(path.read_bytes()[:-40])
+    with pytest.raises(ValueError, match="damaged, cut off"):
+        read_table(path)
