@@ -245,6 +245,8 @@ def test_a_value_depends_on_neither_batch_nor_threads(sizes, kind, rng, monkeypa
     np.testing.assert_array_equal(values, [compiled(point[None])[0] for point in points])
     np.testing.assert_array_equal(values, compiled(points[::-1])[::-1])
     monkeypatch.setattr(dispatch, "MIN_THREAD_WORK", 0)
+    monkeypatch.setattr(dispatch, "MAX_CALL_WORK", 1)
+    np.testing.assert_array_equal(values, compiled(points))
     threads = threading.active_count()
     np.testing.assert_array_equal(values, compile_fitness(fitness, n_jobs=3)(points))
     assert threading.active_count() == threads

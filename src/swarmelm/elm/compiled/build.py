@@ -63,5 +63,5 @@ def link() -> None:
     """Compile or load the ``linked`` functions. No kernel may be called before this."""
     for symbol, (compiled, argument_types) in _LINKED.items():
         compiled.compile(argument_types)
-        result = compiled.overloads[argument_types]
-        binding.add_symbol(symbol, types.CompileResultWAP(result).address)
+        wrapper: Any = types.CompileResultWAP(compiled.overloads[argument_types])
+        binding.add_symbol(symbol, wrapper.address)

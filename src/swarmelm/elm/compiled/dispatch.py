@@ -1,24 +1,29 @@
 """Choose the paths that suit a problem, and pass each candidate down them until one accepts."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swarmelm.elm.compiled import activations
 from swarmelm.elm.compiled.blocks import pack
 from swarmelm.elm.compiled.build import link
 from swarmelm.elm.compiled.gram import score_by_gram
+from swarmelm.elm.compiled.lanes import LANES
 from swarmelm.elm.compiled.lapack import score_by_lapack
 from swarmelm.elm.compiled.orthogonal import score_by_qr
 from swarmelm.elm.compiled.quadrature import Table, shrink
 from swarmelm.elm.fitness import FITNESSES, Fitness, Rows
 from swarmelm.elm.network import Array, rank_cutoff
 
-MAX_GRAM_NODES = 256
-MAX_QR_NODES = 64
+# The most nodes at which each kernel beats LAPACK: with few rows, and with four or more a node.
+MAX_GRAM_NODES = 256, 1024
+MAX_QR_NODES = 64, 128
 MIN_THREAD_WORK = 2e7  # multiply-adds in a batch that repay starting threads
+MAX_CALL_WORK = 2e9  # and in one call to a kernel, during which Ctrl-C goes unheard
 
 
 def compile_fitness(fitness: Fitness, *, bound: float = 1.0, n_jobs: int = 1) -> "CompiledFitness":
@@ -60,9 +65,10 @@ class CompiledFitness:
         ]
         self._problem = packed[0], packed[-1], np.array(task, dtype=float)
         self._paths: list[Callable[..., int]] = []
-        if n_hidden <= MAX_GRAM_NODES and (n_hidden <= len(train.X) or fitness.alpha > 0):
+        tall = len(fitness.train.X) >= 4 * n_hidden
+        if n_hidden <= MAX_GRAM_NODES[tall] and (n_hidden <= len(train.X) or fitness.alpha > 0):
             self._paths.append(score_by_gram)
-        if n_hidden <= MAX_QR_NODES:
+        if n_hidden <= MAX_QR_NODES[tall]:
             self._paths.append(score_by_qr)
         self._paths.append(self._score_by_lapack)
 
@@ -89,13 +95,17 @@ class CompiledFitness:
             out[outside] = self._unshrunk.in_context(context, start, parts[outside])
             out[~outside] = self.in_context(context, start, parts[~outside])
             return out
-        if self._n_jobs == 1 or count < 2 or count * self._work < MIN_THREAD_WORK:
+        if count * self._work < MIN_THREAD_WORK:
             return self._score(context, start, parts)
-        shares = np.array_split(parts, min(self._n_jobs, count))
-        with ThreadPoolExecutor(len(shares) - 1) as pool:
-            others = [pool.submit(self._score, context, start, share) for share in shares[1:]]
-            own = self._score(context, start, shares[0])
-            return np.concatenate([own, *(other.result() for other in others)])
+        size = min(
+            math.ceil(count / self._n_jobs), LANES * math.ceil(MAX_CALL_WORK / self._work / LANES)
+        )
+        shares = [parts[first : first + size] for first in range(0, count, size)]
+        score = partial(self._score, context, start)
+        if self._n_jobs == 1:
+            return np.concatenate([score(share) for share in shares])
+        with ThreadPoolExecutor(self._n_jobs) as pool:
+            return np.concatenate(list(pool.map(score, shares)))
 
     def _score(self, context: Array, start: int, parts: Array, path: int = 0) -> Array:
         out = np.empty(len(parts))
@@ -113,7 +123,7 @@ class CompiledFitness:
             out[index] = score_by_lapack(self._plain, point)
         return 0
 
-    def _outside(self, context: Array, start: int, parts: Array) -> Array:
+    def _outside(self, context: Array, start: int, parts: Array) -> NDArray[np.bool_]:
         """Mark the points with an input weight too steep for the shrunk rows."""
         weights = np.tile(context[: self._plain.n_hidden], (len(parts), 1))
         varied = weights[:, start : start + parts.shape[1]]

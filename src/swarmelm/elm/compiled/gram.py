@@ -38,7 +38,7 @@ from swarmelm.elm.compiled.lanes import (
     sum_of_squares,
     total,
 )
-from swarmelm.elm.compiled.product import add_inner_products, multiply
+from swarmelm.elm.compiled.product import TILE, add_inner_products, multiply
 from swarmelm.elm.network import Array
 
 # For the estimated error, which overstates the true one: it uses Frobenius norms and no
@@ -61,7 +61,7 @@ def score_by_gram(
     if kind == VALIDATION:
         scoring = new_sheet(scored, layers, activation, start, stop, 1)
     n_outputs = fitting.targets.shape[1]
-    system = empty_matrix(n_hidden + 1, 2 * n_hidden + n_outputs)
+    system = empty_matrix(n_hidden + TILE, 2 * n_hidden + n_outputs)
     solution = empty_stack(4, n_hidden, n_outputs)
     declined = 0
     for first in range(0, len(parts), LANES):
@@ -119,7 +119,7 @@ def _score_group(
             scores[member] = math.nan
         elif kind == LOO:
             value, slack = press(fitting, member, weights, lane_view(whitener, member))
-            sure = lane(contraction, member) < TOLERANCE * slack
+            sure = lane(contraction, member) + 10 * EPS < TOLERANCE * slack
             scores[member] = value if sure else math.nan
         elif kind == TRAIN and lane(rounding, member) < TOLERANCE / 10 * lane(train_error, member):
             scores[member] = lane(train_error, member)
@@ -150,21 +150,29 @@ def _accumulate(sheet: Sheet, member: int, system: Array) -> None:
 def _factorise(system: Lanes, alpha: float) -> Lanes:
     """Turn [G | B | 0] into inv(R') [G + alpha I | B | I], where R'R = G + alpha I.
 
-    The last row is room to work in. Return the trace of G + alpha I.
+    The last TILE rows are room to work in. Return the trace of G + alpha I.
     """
-    n_hidden = system.shape[0] - 1
+    n_hidden = system.shape[0] - TILE
     identity = system.shape[1] - n_hidden
     trace = spread(0.0)
     for j in range(n_hidden):
         system[j, j] += alpha
         system[j, identity + j] = spread(1.0)
         trace += system[j, j]
-        live = system[:, j : identity + j + 1]
-        row, earlier = live[j], live[n_hidden]
-        multiply(live[n_hidden:], live[:j, :1].T, live[:j])
-        scale = 1.0 / sqrt(row[0] - earlier[0])
-        for k in range(len(row)):
-            row[k] = (row[k] - earlier[k]) * scale
+    for top in range(0, n_hidden, TILE):
+        height = min(TILE, n_hidden - top)
+        live = system[:, top : identity + top + height]
+        owed = live[n_hidden : n_hidden + height]  # what the rows above take from each of these
+        multiply(owed, live[:top, :height].T, live[:top])
+        for j in range(height):
+            row, debt = live[top + j, j:], owed[j, j:]
+            scale = 1.0 / sqrt(row[0] - debt[0])
+            for k in range(len(row)):
+                row[k] = (row[k] - debt[k]) * scale
+            for below in range(1, height - j):
+                debt, factor = owed[j + below, j:], row[below]
+                for k in range(len(row)):
+                    debt[k] += factor * row[k]
     return trace
 
 

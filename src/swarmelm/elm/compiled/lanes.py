@@ -19,8 +19,8 @@ from swarmelm.elm.compiled.build import linked, primitive, routine
 
 Lanes = Any  # a value, or an array of them; these exist only in compiled code
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES = 8 if "+avx512f" in _FEATURES else 4
+_ASKED = getattr(config, "CPU_FEATURES", None)  # NUMBA_CPU_FEATURES overrides the processor's own
+LANES = 8 if "+avx512f" in (get_host_cpu_features() if _ASKED is None else _ASKED) else 4
 VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _INTEGERS = ir.VectorType(ir.IntType(64), LANES)
 

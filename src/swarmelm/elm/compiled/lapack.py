@@ -8,13 +8,13 @@ from scipy.linalg.lapack import dgeqrt
 from swarmelm.elm.fitness import Fitness, Rows
 from swarmelm.elm.network import Array, hidden_layer, output_weights, unpack
 
-BLOCK_ROWS = 2048
+MIN_ROWS, BLOCK_ROWS = 256, 2048
 
 
 def score_by_lapack(fitness: Fitness, point: Array) -> float:
     """Return ``fitness.score(point)``. Tall problems go through R, and never hold all of H."""
     train, n_hidden = fitness.train, fitness.n_hidden
-    if fitness.kind == "loo" or len(train.X) < 2 * n_hidden:
+    if fitness.kind == "loo" or len(train.X) < max(2 * n_hidden, MIN_ROWS):
         return fitness.score(point)
     R = np.empty((0, n_hidden + train.T.shape[1]))
     for H, T in _blocks(fitness, train, point):

@@ -40,6 +40,11 @@ from swarmelm.elm.network import Array
 
 PANEL_VECTORS = 64 // LANES  # of rows reflected into R at a time
 MAX_SWEEPS = 30
+SKEW, LOO_SKEW = 3e-3, 3e-8  # beta can be polished afterwards, but the leverages cannot
+POLISHES = 4
+# With few rows the cut-off keeps directions that are partly rounding noise, and new rows magnify
+# it. Only the plain version's own arithmetic reproduces that.
+MAX_NOISE = 1e-2
 
 
 @kernel
@@ -66,10 +71,10 @@ def score_by_qr(
         scores = out[first : first + LANES]
         load_group(vectors, start, parts[first : first + LANES])
         _triangularise(R, fitting, len(scores), panel)
-        condition = _solve(R, solution, norms, alpha, cutoff)
+        condition = _solve(R, solution, norms, alpha, cutoff, LOO_SKEW if kind == LOO else SKEW)
         for member in range(len(scores)):
             weights, kappa = lane_view(beta, member), lane(condition, member)
-            if math.isnan(kappa):
+            if math.isnan(kappa) or (kind == VALIDATION and EPS * kappa > MAX_NOISE):
                 value = math.nan
             elif kind == LOO:
                 value, slack = press(fitting, member, weights, lane_view(whitener, member))
@@ -84,7 +89,7 @@ def score_by_qr(
 @routine
 def _vouch_for_press(value: float, slack: float, condition: float, n_hidden: int) -> float:
     """Decline where a row's slack is too small to survive the error in its leverage."""
-    doubt = EPS * condition
+    doubt = EPS * (condition + 100)
     if slack + 10 * doubt < MIN_SLACK:
         return math.inf
     tolerance = 1e-4 if condition > 1e6 * n_hidden else 1e-8
@@ -152,7 +157,9 @@ def _reflect(R: Lanes, columns: Lanes) -> None:
 
 
 @routine
-def _solve(R: Lanes, solution: Lanes, norms: Lanes, alpha: float, cutoff: float) -> Lanes:
+def _solve(
+    R: Lanes, solution: Lanes, norms: Lanes, alpha: float, cutoff: float, skew: float
+) -> Lanes:
     """Set ``solution`` to beta' above the whitener. Return a bound on the condition, or NaN."""
     n_hidden = R.shape[0]
     n_outputs = R.shape[1] - n_hidden
@@ -172,7 +179,7 @@ def _solve(R: Lanes, solution: Lanes, norms: Lanes, alpha: float, cutoff: float)
     if total(needs_svd):
         # Rows this far under the cut-off cannot move the kept ones.
         negligible = energy * max(1e-3 * cutoff, EPS / 8) ** 2
-        unsettled = _orthogonalise(R, norms, if_less(0.0, needs_svd, negligible, math.inf))
+        unsettled = _orthogonalise(R, norms, needs_svd, negligible, skew)
         _apply_svd(R, solution, norms, alpha, cutoff, needs_svd)
         condition = if_less(0.0, unsettled, math.nan, sqrt(energy * sum_of_squares(whitener)))
     return condition
@@ -187,43 +194,50 @@ def _back_substitute(R: Lanes, x: Lanes, size: int) -> None:
 
 
 @routine
-def _orthogonalise(R: Lanes, norms: Lanes, negligible: Lanes) -> Lanes:
-    """Rotate the rows of [R | Y] until they are [S V' | U'Y]; ``norms`` ends as S^2.
+def _orthogonalise(R: Lanes, norms: Lanes, active: Lanes, negligible: Lanes, skew: float) -> Lanes:
+    """Rotate the rows of [R | Y] towards [S V' | U'Y], largest first; ``norms`` ends as S^2.
 
-    Return 1 in the lanes that did not settle.
+    A lane stops after a sweep that met no cosine above ``skew``, and so left none above about
+    its square. Return 1 in the lanes that are still ``active`` after the last sweep.
     """
-    n_hidden, width = R.shape
-    moved = spread(0.0)
-    for _ in range(MAX_SWEEPS):
-        moved = spread(0.0)
+    n_hidden = R.shape[0]
+    for sweep in range(MAX_SWEEPS + 1):
         for i in range(n_hidden):
             norms[i] = _dot(R[i], R[i], n_hidden)
-        # Pairs with the same sum share no row, so the processor overlaps their rotations.
-        for pair_sum in range(1, 2 * n_hidden - 2):
-            for i in range(max(0, pair_sum - n_hidden + 1), (pair_sum + 1) // 2):
-                j = pair_sum - i
-                a, b = norms[i], norms[j]
-                live = if_less(negligible, if_less(a, b, a, b), 1.0, 0.0)
-                if not total(live):
-                    continue
-                upper, lower = R[i], R[j]
-                inner = _dot(upper, lower, n_hidden)
-                live = if_less(4 * EPS * sqrt(a) * sqrt(b), magnitude(inner), live, 0.0)
-                if not total(live):
-                    continue
-                moved = if_less(0.0, live, 1.0, moved)
-                zeta = (b - a) / (2.0 * inner)
-                tangent = 1.0 / (magnitude(zeta) + sqrt(1.0 + zeta * zeta))
-                tangent = if_less(0.0, live, if_less(zeta, 0.0, 0.0 - tangent, tangent), 0.0)
-                cosine = 1.0 / sqrt(1.0 + tangent * tangent)
-                sine = tangent * cosine
-                for k in range(width):
-                    x, y = upper[k], lower[k]
-                    upper[k], lower[k] = cosine * x - sine * y, sine * x + cosine * y
-                norms[i], norms[j] = a - tangent * inner, b + tangent * inner
-        if not total(moved):
+        if sweep == MAX_SWEEPS or not total(active):
             break
-    return moved
+        least = if_less(0.0, active, negligible, math.inf)
+        worst = spread(0.0)
+        for i in range(n_hidden):
+            for j in range(i + 1, n_hidden):
+                if total(if_less(least, norms[j], 1.0, 0.0)):
+                    cosine = _rotate(R, norms, i, j, least, skew * skew)
+                    worst = if_less(worst, cosine, cosine, worst)
+        active = if_less(skew, worst, 1.0, 0.0)
+    return active
+
+
+@routine
+def _rotate(R: Lanes, norms: Lanes, i: int, j: int, least: Lanes, tolerance: float) -> Lanes:
+    """Make rows i and j orthogonal, with the longer in place i. Return the cosine they had."""
+    upper, lower, a, b = R[i], R[j], norms[i], norms[j]
+    inner = _dot(upper, lower, R.shape[0])
+    both = if_less(a, b, a, b)
+    skew = if_less(least, both, magnitude(inner) / (sqrt(a) * sqrt(b)), 0.0)
+    swap = if_less(least, b, if_less(a, b, 1.0, 0.0), 0.0)
+    if total(if_less(tolerance, skew, 1.0, swap)):
+        zeta = (b - a) / (2.0 * inner)
+        tangent = 1.0 / (magnitude(zeta) + sqrt(1.0 + zeta * zeta))
+        tangent = if_less(tolerance, skew, if_less(zeta, 0.0, 0.0 - tangent, tangent), 0.0)
+        cosine = 1.0 / sqrt(1.0 + tangent * tangent)
+        sine = tangent * cosine
+        a, b = a - tangent * inner, b + tangent * inner
+        norms[i], norms[j] = if_less(0.0, swap, b, a), if_less(0.0, swap, a, b)
+        cosine, sine = if_less(0.0, swap, sine, cosine), if_less(0.0, swap, 0.0 - cosine, sine)
+        for k in range(R.shape[1]):
+            x, y = upper[k], lower[k]
+            upper[k], lower[k] = cosine * x - sine * y, sine * x + cosine * y
+    return if_less(0.0, swap, 1.0, skew)
 
 
 @routine
@@ -233,18 +247,21 @@ def _apply_svd(
     """Rewrite the ``chosen`` lanes of ``solution`` as ``network.output_weights`` would."""
     n_hidden = R.shape[0]
     n_outputs = R.shape[1] - n_hidden
-    largest = spread(0.0)
+    least = if_less(0.0, chosen, cutoff * cutoff * norms[0], math.inf)
     for i in range(n_hidden):
-        largest = if_less(largest, norms[i], norms[i], largest)
-        for output in range(n_outputs):
-            solution[output, i] = if_less(0.0, chosen, 0.0, solution[output, i])
-    for i in range(n_hidden):
-        gain = if_less(cutoff * cutoff * largest, norms[i], 1.0 / (norms[i] + alpha), 0.0)
-        white = if_less(0.0, gain, sqrt(gain) / sqrt(norms[i]), 0.0)
+        white = if_less(least, norms[i], 1.0 / (sqrt(norms[i] + alpha) * sqrt(norms[i])), 0.0)
+        row = solution[n_outputs + i]
         for k in range(n_hidden):
-            solution[n_outputs + i, k] = if_less(
-                0.0, chosen, white * R[i, k], solution[n_outputs + i, k]
-            )
-            for output in range(n_outputs):
-                term = gain * R[i, n_hidden + output] * R[i, k]
-                solution[output, k] += if_less(0.0, chosen, term, 0.0)
+            row[k] = if_less(0.0, chosen, white * R[i, k], row[k])
+    for output in range(n_outputs):
+        beta, y = solution[output], R[:, n_hidden + output]
+        for k in range(n_hidden):
+            beta[k] = if_less(0.0, chosen, 0.0, beta[k])
+        # Kaczmarz's method: one pass is exact for orthogonal rows, and more make up for the skew.
+        for _ in range(POLISHES):
+            for i in range(n_hidden - 1, -1, -1):
+                step = (y[i] - _dot(R[i], beta, n_hidden)) / (norms[i] + alpha)
+                step = if_less(least, norms[i], step, 0.0)
+                y[i] -= alpha * step
+                for k in range(n_hidden):
+                    beta[k] += step * R[i, k]

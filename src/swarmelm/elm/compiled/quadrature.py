@@ -49,12 +49,14 @@ def shrink(table: Table, bound: float, activation: str) -> Table:
     while terms <= MAX_TERMS and len(table.X) > 2 * terms:
         n_chunks = math.ceil(len(table.X) / CHUNK_ROWS)
         chunks = zip(*(np.array_split(column, n_chunks) for column in table[:3]), strict=True)
-        X, scale, T, floors = zip(*(_gauss_rule(*c, int(terms)) for c in chunks), strict=True)
+        rules = [_gauss_rule(Table(*chunk), int(terms)) for chunk in chunks]
+        X, scale, T, floors = zip(*rules, strict=True)
         table = Table(np.vstack(X), np.vstack(scale), np.vstack(T), table.floor + sum(floors))
     return table
 
 
-def _gauss_rule(X: Array, scale: Array, T: Array, terms: int) -> Table:
+def _gauss_rule(table: Table, terms: int) -> Table:
+    X, scale, T, _ = table
     centre, radius = (X.max() + X.min()) / 2, float(np.ptp(X)) / 2
     size = np.linalg.norm(scale)
     basis, diagonal, beside = _lanczos(
