@@ -34,7 +34,7 @@ def fold_rows(
         if factor is not None:
             yield factor[:, :n_hidden], factor[:, n_hidden:]
         for block in blocks:
-            H, T = hidden_layer(rows.X[block], weights, bias, activation), rows.T[block]
+            H, T = _hidden_block(rows.X[block], weights, bias, activation), rows.T[block]
             if rows.weights is not None:
                 scale = np.sqrt(rows.weights[block])[:, None]
                 H, T = scale * H, scale * T
@@ -47,6 +47,18 @@ def fold_rows(
     for H, T in systems():
         folded = np.linalg.qr(np.block([[folded], [H, T]]), mode="r")[:n_hidden]
     return folded
+
+
+def _hidden_block(X: Array, weights: Array, bias: Array, activation: str) -> Array:
+    """Return ``hidden_layer``; SciPy's sigmoid alone would take as long as forming H'H."""
+    if activation != "sigmoid":
+        return hidden_layer(X, weights, bias, activation)
+    H = X @ -weights
+    H -= bias
+    with np.errstate(over="ignore", under="ignore"):  # 1 / (1 + inf) is the right 0
+        np.exp(H, out=H)
+        H += 1.0
+        return np.reciprocal(H, out=H)
 
 
 def _fold_by_gram(systems: Iterator[tuple[Array, Array]], n_hidden: int) -> Array | None:

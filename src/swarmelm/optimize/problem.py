@@ -114,12 +114,14 @@ class Problem:
                 f"got {values.shape}"
             )
         self.n_evals += count
-        if not math.isfinite(values[values.argmin()]):  # argmin finds any NaN
+        lowest = values.argmin()
+        if not math.isfinite(values[lowest]):  # argmin finds any NaN
             values[~np.isfinite(values)] = np.inf
-        return values, int(values.argmin())
+            lowest = values.argmin()
+        return values, int(lowest)
 
     def _keep(self, point: Array, value: float) -> None:
-        if not ((self.low <= point) & (point <= self.high)).all():
+        if np.count_nonzero((self.low <= point) & (point <= self.high)) < len(point):
             raise ValueError("the optimiser scored a point outside the bounds")
         self.best_point, self.best_value = point, float(value)
 
