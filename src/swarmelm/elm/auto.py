@@ -16,15 +16,21 @@ from swarmelm.checks import check_count, make_generator
 from swarmelm.elm.base import Classifier, Network, Regressor
 from swarmelm.elm.fitness import Rows
 from swarmelm.elm.network import Array
-from swarmelm.elm.radial import Block, Fit, Nodes, Problem, choose_columns, sensitivity
+from swarmelm.elm.radial import (
+    Block,
+    Fit,
+    Nodes,
+    Problem,
+    choose_columns,
+    draw_groups,
+    weigh_copies,
+)
 
 _MAX_GROUP = 1500  # nodes in one group
 _TUNING_ROWS = 5000  # further rows count only in the output weights
-_RARE_CLASS = 50  # a class keeps at least this many tuning rows, if it has them
+_RARE_CLASS = 50  # tuning rows that a rare class keeps, if it has them
 _BLOCK = 1000  # rows whose hidden layer is in memory at once
 _thread_pools = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
-PLAN = [(2, 0.5, 1), (1, 1.0, 0), (2, 1.0, 1), (2, 4.0, 0)]
-CM, SQ, HARD, POOL = 50, 3.0, 1.0, (1.0, 2.0)
 
 
 class _AutoELM(Network):
@@ -41,8 +47,7 @@ class _AutoELM(Network):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Scale the inputs, draw the hidden layer and solve for the output weights."""
-        if self.max_hidden is not None:
-            check_count("max_hidden", self.max_hidden)
+        check_count("max_hidden", self.max_hidden, optional=True)
         rng = make_generator(self.random_state)
         rows = self._rows(X, y, sample_weight)
         # Several threads slow these mid-sized solves under load, and change their rounding.
@@ -55,7 +60,9 @@ class _AutoELM(Network):
                 Z=self._squash(raw.Z),
                 rest=lambda: ((self._squash(X), T, weights) for X, T, weights in raw.rest()),
             )
-            nodes, hidden = self._fit_hidden(problem, rng)
+            # The cube root keeps a group's decomposition linear in the rows.
+            size = min(int(50 * len(rows.X) ** (1 / 3)), _MAX_GROUP)
+            nodes, hidden = self._fit_hidden(problem, size, rng)
             self.centres_, self.node_groups_ = nodes.centres, nodes.groups
             self.group_scales_, self.group_powers_ = nodes.scales, nodes.powers
             self.n_hidden_ = len(nodes)
@@ -75,7 +82,8 @@ class _AutoELM(Network):
         weights = np.ones(n_rows) if rows.weights is None else rows.weights / rows.weights.max()
         strata = T.argmax(axis=1) if self._classifies else np.zeros(n_rows, np.intp)
         sizes = np.bincount(strata)
-        quotas = np.minimum(sizes, np.maximum(sizes * _TUNING_ROWS // n_rows, _RARE_CLASS))
+        least = min(_RARE_CLASS, _TUNING_ROWS // len(sizes) + 1)
+        quotas = np.minimum(sizes, np.maximum(sizes * _TUNING_ROWS // n_rows, least))
         order = rng.permutation(n_rows)
         tunes = np.zeros(n_rows, bool)
         for stratum, quota in enumerate(quotas):
@@ -88,11 +96,10 @@ class _AutoELM(Network):
                 block = others[start : start + _BLOCK]
                 yield rows.X[block], T[block], weights[block]
 
-        X = rows.X[tuning].astype(np.float64)
-        self._group_size = min(int(CM * n_rows ** (1 / 3)), _MAX_GROUP)
-        return Problem(
-            X, T[tuning], weights[tuning], shares / shares.sum(), rest, not self._classifies
-        )
+        X, own = rows.X[tuning].astype(np.float64), weights[tuning]
+        withheld = weigh_copies(np.hstack([X, T[tuning]]), own)
+        separate = not self._classifies
+        return Problem(X, T[tuning], own, withheld, shares / shares.sum(), rest, separate)
 
     def _learn_scaling(self, X: Array) -> None:
         self.input_median_ = np.median(X, axis=0)
@@ -101,17 +108,19 @@ class _AutoELM(Network):
         ties = (deviations <= 1e-14 * np.abs(self.input_median_)).sum(axis=0)
         typical = deviations[np.minimum((len(X) + ties) // 2, len(X) - 1), np.arange(X.shape[1])]
         varies = ties < len(X)
-        self.input_spread_ = SQ * np.where(varies, typical, 1.0)
+        self.input_spread_ = 3 * np.where(varies, typical, 1.0)
         low, high = X.min(axis=0), X.max(axis=0)
-        self.input_limits_ = np.where(varies, [2 * low - high, 2 * high - low], self.input_median_)
+        # One range beyond the rows seen, a wild cell stops mattering; squares stay finite too.
+        limits = (np.array([2 * low - high, 2 * high - low]) - self.input_median_) * varies
+        self.input_limits_ = np.clip(limits / self.input_spread_, -1e100, 1e100)
         Z = np.arcsinh(self._centre(X))
-        # A rare one-hot column has a tiny deviation; dividing by it would drown the others.
+        # A rare one-hot column divided by its tiny standard deviation would drown the others.
         binary = ((low == X) | (high == X)).all(axis=0)
         sizes = np.where(binary, np.ptp(Z, axis=0) / 2, Z.std(axis=0))
         self.input_gain_ = np.divide(1.0, sizes, out=np.zeros(len(sizes)), where=varies)
 
     def _centre(self, X: Array) -> Array:
-        return (np.clip(X, *self.input_limits_) - self.input_median_) / self.input_spread_
+        return np.clip((X - self.input_median_) / self.input_spread_, *self.input_limits_)
 
     def _squash(self, X: Array) -> Array:
         """Return the nodes' inputs: linear near the median, and logarithmic in the tails."""
@@ -129,51 +138,41 @@ class _AutoELM(Network):
         fit = raw.ridge(lambda X: self._centre(X) @ basis)
         return replace(fit, weights=basis @ fit.weights)
 
-    def _draw_groups(
-        self, problem: Problem, rng: np.random.Generator
-    ) -> Iterator[tuple[Nodes, Fit]]:
-        """Fit one group after another, each drawn in the light of those before it."""
-        Z = problem.Z
-        gaps = np.abs(Z - np.roll(Z, 1, axis=0))  # between random pairs of rows
-        relevance, chances = np.ones(Z.shape[1]), problem.weights
-        plan = list(PLAN)
-        errors = []
-        for power, sharpness, learns in plan:
-            distance = np.mean(gaps**power, axis=0) @ relevance**power
-            scale = relevance * (sharpness / (distance or 1.0)) ** (1 / power)
-            drawn = np.argsort(np.log(rng.exponential(size=len(Z))) - np.log(chances))
-            nodes, fit = problem.fit_nodes(Nodes.at(Z[drawn[: self._group_size]], scale, power))
-            yield nodes, fit
-            if learns:
-                slopes = sensitivity(nodes, fit.weights, Z[:500])
-                relevance = slopes / slopes.max() if slopes.any() else relevance
-                misses = problem.weights * np.square(problem.T - fit.left_out).sum(axis=1)
-                chances = misses**HARD + 0.1 * np.mean(misses**HARD) + 1e-300
-            if power == 2:
-                errors.append(fit.error)
-                if (power, sharpness, learns) == plan[-1] and len(plan) < 8:
-                    if errors[-1] < min(errors[:-1]):
-                        plan.append((2, 4 * sharpness, learns))
-
-    def _fit_hidden(self, problem: Problem, rng: np.random.Generator) -> tuple[Nodes, Fit]:
-        drawn = self._draw_groups(problem, rng)
-        groups, fits = zip(*tqdm(drawn, "AutoELM", unit=" groups", disable=not self.verbose))
+    def _fit_hidden(
+        self, problem: Problem, size: int, rng: np.random.Generator
+    ) -> tuple[Nodes, Fit]:
+        """Blend the groups into one layer; if that is too large, imitate it with fewer nodes."""
+        drawn = draw_groups(problem, size, rng)
+        if self.verbose:
+            drawn = iter(tqdm(drawn, "AutoELM", unit=" groups"))
+        groups, fits = zip(*drawn, strict=True)
         shares = problem.blend([fit.left_out for fit in fits])
         parts = list(zip(shares, fits, strict=True))
-        fit = Fit(
+        full = Fit(
             np.vstack([share * fit.weights for share, fit in parts]),
             np.sum([share * fit.bias for share, fit in parts], axis=0),
             np.sum([share * fit.fitted for share, fit in parts], axis=0),
             np.sum([share * fit.left_out for share, fit in parts], axis=0),
-            0.0,
         )
         nodes = Nodes.join(list(groups))
-        used = np.flatnonzero(shares.any(axis=1)[nodes.groups])
+        used = np.flatnonzero(shares.sum(axis=1)[nodes.groups])
         if self.max_hidden is None or len(used) <= self.max_hidden:
-            return nodes.take(used), replace(fit, weights=fit.weights[used])
-        pool = Nodes.join([replace(g, scales=g.scales * k ** (2 / g.powers[0])) for g in groups for k in POOL])
-        chosen = choose_columns(pool(problem.Z), fit.fitted, problem.shares, self.max_hidden)
-        return problem.fit_nodes(pool.take(chosen))
+            return nodes.take(used), replace(full, weights=full.weights[used])
+
+        pool = nodes.take(rng.permutation(len(nodes))[: 2 * _MAX_GROUP])
+        goal = (full.fitted + full.left_out) / 2  # less noisy than the targets
+        count = min(self.max_hidden, size)
+        # Greed is short-sighted, so a choice from one group can beat a choice from all.
+        choices = [
+            problem.fit_nodes(g.take(choose_columns(g(problem.Z), goal, problem.shares, count)))
+            for g in (pool, *groups)
+        ]
+        nodes, compact = min(
+            choices, key=lambda choice: problem.shares @ np.square(choice[1].fitted - goal).sum(1)
+        )
+        if problem.error(compact) < problem.error(full):  # flattery: the choice saw these rows
+            compact = replace(compact, left_out=full.left_out)
+        return nodes, compact
 
     def _outputs(self, X: Any) -> Array:
         check_is_fitted(self, "output_weights_")
@@ -190,7 +189,24 @@ class _AutoELM(Network):
 
 
 class AutoELMRegressor(Regressor, _AutoELM):
-    """An ELM for one or several targets that needs no settings and no scaling."""
+    """An ELM for one or several targets that needs no settings and no scaling.
+
+    Its hidden nodes are radial, centred on rows drawn at random, and it has direct links from
+    the inputs to the outputs. Leave-one-out error chooses the ridge and blends the parts.
+
+    Parameters
+    ----------
+    max_hidden : int, optional
+        The most hidden nodes to keep; they are then chosen greedily. Direct links are not nodes.
+    random_state : int or numpy.random.Generator, optional
+    verbose : bool
+        Show progress on standard error.
+
+    Attributes
+    ----------
+    n_hidden_ : int
+        The number of hidden nodes kept.
+    """
 
     _classifies = False
 
@@ -213,7 +229,18 @@ class AutoELMRegressor(Regressor, _AutoELM):
 
 
 class AutoELMClassifier(Classifier, _AutoELM):
-    """An ELM for classes that needs no settings and no scaling."""
+    """An ELM for classes that needs no settings and no scaling.
+
+    Its outputs, and so ``decision_function``, are log-probabilities (for two classes, half the
+    log-odds), calibrated on leave-one-out predictions.
+
+    Parameters
+    ----------
+    class_weight : dict or "balanced", optional
+        Multiplies the weights of each class's rows.
+
+    The other parameters and the attributes are those of ``AutoELMRegressor``, with ``classes_``.
+    """
 
     _classifies = True
 
@@ -228,17 +255,16 @@ class AutoELMClassifier(Classifier, _AutoELM):
         super().__init__(max_hidden=max_hidden, random_state=random_state, verbose=verbose)
         self.class_weight = class_weight
 
+    def predict_proba(self, X: Any) -> Array:
+        """Return each row's probability of each class."""
+        return super().predict_proba(X)
+
     def _targets(self, T: Array) -> Array:
         return (T + 1) / 2
 
     def _combine(self, problem: Problem, direct: Fit, hidden: Fit) -> None:
-        # Leaving a row out tilts the mean against its class, which would give its label away.
-        shares = problem.shares[:, None]
-        tilt = (problem.T - problem.shares @ problem.T) * shares / np.maximum(1 - shares, 1e-12)
-        direct = replace(direct, left_out=direct.left_out + tilt)
-        hidden = replace(hidden, left_out=hidden.left_out + tilt)
-        direct = problem.read_out(direct, direct.fitted)
-        hidden = problem.read_out(hidden, hidden.left_out)
+        direct = problem.read_out(direct, linear=True)
+        hidden = problem.read_out(hidden, linear=False)
         self.path_shares_ = problem.blend([softmax(f.left_out, axis=1) for f in (direct, hidden)])
         self.direct_weights_, self.direct_bias_ = direct.weights, direct.bias
         self.output_weights_, self.output_bias_ = hidden.weights, hidden.bias

@@ -1,6 +1,6 @@
-"""AutoELM's parts: radial nodes, ridge regression tuned by leave-one-out, and greedy choice."""
+"""AutoELM's parts: radial nodes, how they are drawn, and ridge tuned by leave-one-out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, optimize, special
 from scipy.spatial.distance import cdist
+from sklearn.utils import gen_batches
 
 from swarmelm.elm.network import Array
 
@@ -15,6 +16,7 @@ Indices = NDArray[np.intp]
 Block = tuple[Array, Array, Array]  # inputs, targets and row weights
 
 _RIDGES = np.logspace(-10, 1, 23)  # as shares of the features' total scatter
+_BELL, _PEAK = 2, 1  # the powers of the two kinds of node
 _REDUNDANT = 1e-9  # a node is dropped if others explain all but this share of it
 
 
@@ -76,7 +78,6 @@ class Fit:
     bias: Array
     fitted: Array
     left_out: Array
-    error: float  # the mean squared leave-one-out error
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,21 @@ class Problem:
     Z: Array
     T: Array
     weights: Array
+    withheld: Array  # the weight that goes when a row is left out: its own and its copies'
     shares: Array  # each tuning row's part in an average over all rows
     rest: Callable[[], Iterable[Block]]
     separate: bool  # whether each output is a problem of its own
+
+    def part(self, rows: slice) -> Self:
+        """Return the problem of some tuning rows alone."""
+        Z, T, weights, withheld, shares = (
+            column[rows] for column in (self.Z, self.T, self.weights, self.withheld, self.shares)
+        )
+        return type(self)(Z, T, weights, withheld, shares / shares.sum(), tuple, self.separate)
+
+    def error(self, fit: Fit) -> float:
+        """Return the mean squared leave-one-out error."""
+        return float(self.shares @ np.square(self.T - fit.left_out).mean(axis=1))
 
     def ridge(self, features: Callable[[Array], Array]) -> Fit:
         """Regress on all rows' features, with the ridge of the least leave-one-out error."""
@@ -116,22 +129,20 @@ class Problem:
 
         # One decomposition serves every ridge: a row's left-out residual is r / (1 - leverage).
         gains = 1 / (spectrum[:, None] + _RIDGES * max(spectrum.sum(), 1e-12 * total))
-        leverages = self.weights[:, None] * (np.square(F) @ gains + 1 / total)
+        leverages = self.withheld[:, None] * (np.square(F) @ gains + 1 / total)
         slack = np.maximum(1 - leverages, 1e-12)
-        centred = self.T - mean_t
-        errors = np.array(
-            [
-                (self.shares / slack[:, k] ** 2) @ (centred - F @ (gains[:, [k]] * moments)) ** 2
-                for k in range(len(_RIDGES))
-            ]
-        )
+        n_rows, n_outputs = self.T.shape
+        errors = np.empty((len(_RIDGES), n_outputs))
+        for some in gen_batches(len(_RIDGES), max(100 // n_outputs, 1)):
+            solutions = (gains[:, some, None] * moments[:, None]).reshape(width, -1)
+            misses = (F @ solutions).reshape(n_rows, -1, n_outputs) + (mean_t - self.T)[:, None]
+            errors[some] = np.tensordot(self.shares, (misses / slack[:, some, None]) ** 2, 1)
         best = (errors if self.separate else errors.sum(axis=1, keepdims=True)).argmin(axis=0)
         solution = gains[:, best] * moments
         fitted = mean_t + F @ solution
         left_out = self.T - (self.T - fitted) / slack[:, best]
-        error = float(self.shares @ np.square(self.T - left_out).mean(axis=1))
         solution = axes @ solution
-        return Fit(solution, mean_t - (origin + mean_f) @ solution, fitted, left_out, error)
+        return Fit(solution, mean_t - (origin + mean_f) @ solution, fitted, left_out)
 
     def fit_nodes(self, nodes: Nodes) -> tuple[Nodes, Fit]:
         """Return the nodes that are not redundant, and their output weights.
@@ -141,9 +152,11 @@ class Problem:
         """
         K = nodes(nodes.centres) * (nodes.groups[:, None] == nodes.groups)
         factor, order, rank, _ = linalg.lapack.dpstrf(K, tol=_REDUNDANT)
-        nodes, R = nodes.take(order[:rank] - 1), np.asfortranarray(factor[:rank, :rank])
-        fit = self.ridge(lambda Z: linalg.blas.dtrsm(1.0, R, nodes(Z), side=1, overwrite_b=True))
-        return nodes, replace(fit, weights=linalg.solve_triangular(R, fit.weights))
+        nodes = nodes.take(order[:rank] - 1)
+        # With K = R'R, that penalty is a plain ridge on the features H inv(R).
+        inverse = linalg.lapack.dtrtri(np.triu(factor[:rank, :rank]))[0]
+        fit = self.ridge(lambda Z: linalg.blas.dtrmm(1.0, inverse, nodes(Z), side=1, overwrite_b=1))
+        return nodes, replace(fit, weights=inverse @ fit.weights)
 
     def blend(self, outputs: list[Array]) -> Array:
         """Return the convex weights (models, outputs) that bring ``outputs`` nearest to T."""
@@ -162,47 +175,124 @@ class Problem:
             columns.append(weights / weights.sum())
         return np.array(columns).T
 
-    def read_out(self, fit: Fit, examples: Array) -> Fit:
-        """Turn outputs into log-odds, by linear discriminant analysis of ``examples``.
+    def read_out(self, fit: Fit, *, linear: bool) -> Fit:
+        """Turn outputs for 0/1 targets into log-odds, by linear discriminant analysis.
 
-        Least squares alone never picks a class that lies between two others (Hastie, Tibshirani
-        and Buja 1994). The log-odds are scaled to suit the left-out outputs.
+        Least squares alone overlooks a class that lies between two others; this step mends that
+        (flexible discriminant analysis: Hastie, Tibshirani and Buja 1994).
         """
         n_rows, n_classes = self.T.shape
-        priors = self.shares @ self.T
-        means = self.T.T @ (self.shares[:, None] * examples) / np.maximum(priors, 1e-300)[:, None]
-        spread = np.sqrt(self.shares)[:, None] * (examples - self.T @ means)
+        shares, priors = self.shares[:, None], np.maximum(self.shares @ self.T, 1e-300)
+        # Leaving a row out tilts the intercept against its class, which gives its label away.
+        left_out = fit.left_out + (self.T - priors) * shares / np.maximum(1 - shares, 1e-12)
+        # So would a left-out output's distance from the plane that a linear fit's outputs fill.
+        examples = fit.fitted if linear else left_out
+        means = self.T.T @ (shares * examples) / priors[:, None]
+        spread = np.sqrt(shares) * (examples - self.T @ means)
         scatter = spread.T @ spread
-        scatter += (SH * scatter.diagonal().mean() + FL / n_rows) * np.eye(n_classes)
-        if examples is not fit.fitted:
+        scatter += (0.003 * scatter.diagonal().mean() + 0.01 / n_rows) * np.eye(n_classes)
+        if not linear:  # two imagined perfect outputs steady the mean of a very small class
             counts = self.T.sum(axis=0)[:, None]
-            means = (counts * means + KA * np.eye(n_classes)) / (counts + KA + 1e-9)
+            means = (counts * means + 2 * np.eye(n_classes)) / (counts + 2)
         weights = linalg.solve(scatter, means.T, assume_a="pos")
-        bias = np.log(np.maximum(priors, 1e-300)) - (means.T * weights).sum(axis=0) / 2
-        odds = fit.left_out @ weights + bias
-        # As in Platt scaling, soft targets keep separable classes from looking certain.
-        targets = self.shares[:, None] * (n_rows * self.T + priors) / (n_rows + 1)
-        search = optimize.minimize_scalar(
-            lambda t: -np.vdot(targets, special.log_softmax(np.exp(t) * odds, axis=1)),
-            bounds=(-10.0, 2.0),
-            options={"xatol": 0.02},
-        )
-        weights, bias = np.exp(search.x) * weights, np.exp(search.x) * bias
-        fitted, left_out = fit.fitted @ weights + bias, fit.left_out @ weights + bias
-        return Fit(fit.weights @ weights, fit.bias @ weights + bias, fitted, left_out, fit.error)
+        bias = np.log(priors) - (means.T * weights).sum(axis=0) / 2
+
+        odds = left_out @ weights + bias
+
+        def loss(log_trust: float) -> float:
+            # The floor limits one stray row's say; the charge keeps separable classes in doubt.
+            chances = (special.softmax(np.exp(log_trust) * odds, axis=1) * self.T).sum(axis=1)
+            return 3 * np.exp(log_trust) / n_rows - self.shares @ np.log(chances + 1 / n_rows)
+
+        trust = np.exp(min(np.arange(-5.0, 1.1, 0.25), key=loss))
+        weights, bias = trust * weights, trust * bias
+        intercept, fitted, left_out = (v @ weights + bias for v in (fit.bias, fit.fitted, left_out))
+        return Fit(fit.weights @ weights, intercept, fitted, left_out)
 
 
-SH, FL, KA = 0.01, 0.01, 1.0
+def weigh_copies(table: Array, weights: Array) -> Array:
+    """Return each row's weight together with its copies', unless chance explains the copies.
+
+    A row left out while its copy stays in would reward learning the noise by heart. But where
+    the columns have so few values that rows must recur, new rows will be copies as well.
+    """
+    rows = np.ascontiguousarray(table).view(f"V{table[0].nbytes}")[:, 0]
+    distinct, kinds = np.unique(rows, return_inverse=True)
+    if len(distinct) == len(table):
+        return weights
+    counts = (np.unique(column, return_counts=True)[1] for column in table.T)
+    entropy = sum(special.entr(count / len(table)).sum() for count in counts)
+    return np.bincount(kinds, weights)[kinds] if entropy > np.log(20 * len(table)) else weights
 
 
-def sensitivity(bells: Nodes, weights: Array, Z: Array) -> Array:
-    """Return the root mean square slope, along each input, of one group of power 2."""
+def _fit_group(
+    problem: Problem, centres: Array, relevance: Array, power: int, sharpness: float
+) -> tuple[Nodes, Fit]:
+    """Fit nodes that fall to exp(-sharpness) at the mean distance between two rows."""
+    gaps = np.abs(problem.Z - np.roll(problem.Z, 1, axis=0))  # the rows are in random order
+    distance = np.mean(gaps**power, axis=0) @ relevance**power
+    scale = relevance * (sharpness / max(distance, 1e-12)) ** (1 / power)
+    return problem.fit_nodes(Nodes.at(centres, scale, power))
+
+
+def input_relevance(bells: Nodes, weights: Array, Z: Array) -> Array:
+    """Return one group's root mean square slope along each input, as a share of the largest."""
     H = bells(Z)
     squares = np.zeros(Z.shape[1])
     for column in weights.T:
         slopes = H @ (column[:, None] * bells.centres) - (H @ column)[:, None] * Z
-        squares += np.square(slopes).mean(axis=0)
-    return 2 * bells.scales[0] ** 2 * np.sqrt(squares)
+        squares += np.square(slopes).sum(axis=0)
+    sizes = bells.scales[0] ** 2 * np.sqrt(squares)
+    return sizes / sizes.max() if sizes.any() else np.ones(len(sizes))
+
+
+def _relevance_carries_over(problem: Problem, size: int) -> bool:
+    """Tell whether the relevance learnt on each half of the rows helps the other half.
+
+    Among many inputs some look relevant by chance, and leave-one-out cannot see through that.
+    """
+    if len(problem.Z) < 10:
+        return False
+    halves = [problem.part(slice(start, 2 * size, 2)) for start in (0, 1)]
+    even, weighted = 0.0, 0.0
+    for one, other in halves, halves[::-1]:
+        nodes, fit = _fit_group(one, one.Z, np.ones(one.Z.shape[1]), _BELL, 1.0)
+        relevance = input_relevance(nodes, fit.weights, one.Z)
+        even += one.error(fit)
+        weighted += other.error(_fit_group(other, other.Z, relevance, _BELL, 1.0)[1])
+    return weighted < even
+
+
+def draw_groups(
+    problem: Problem, size: int, rng: np.random.Generator
+) -> Iterator[tuple[Nodes, Fit]]:
+    """Fit one group of up to ``size`` nodes after another, each in the light of those before."""
+    n_rows, n_inputs = problem.Z.shape
+    weighs_inputs = n_rows >= 5 * n_inputs or _relevance_carries_over(problem, size)
+    relevance, chances = np.ones(n_inputs), problem.weights
+    errors = {}
+
+    def draw(power: int, sharpness: float) -> tuple[Nodes, Fit]:
+        drawn = np.argsort(-(chances + 1e-300) / rng.exponential(size=n_rows))[:size]
+        nodes, fit = _fit_group(problem, problem.Z[drawn], relevance, power, sharpness)
+        errors[power, sharpness] = problem.error(fit)
+        return nodes, fit
+
+    for power, sharpness in (_BELL, 1.0), (_PEAK, 1.0), (_BELL, 2.0):
+        nodes, fit = draw(power, sharpness)
+        yield nodes, fit
+        if power == _BELL:  # later groups stress the rows it got wrong and the inputs it used
+            misses = problem.weights * np.square(problem.T - fit.left_out).sum(axis=1)
+            chances = misses + 0.1 * misses.mean()
+            if weighs_inputs:
+                relevance = input_relevance(nodes, fit.weights, problem.Z[:500])
+    yield draw(_BELL, 0.5)
+    for sharpness in 8.0, 32.0, 128.0, 512.0:  # for as long as sharper was better
+        if errors[_BELL, sharpness / 4] >= errors[_BELL, sharpness / 16]:
+            break
+        nodes, fit = draw(_BELL, sharpness)
+        if errors[_BELL, sharpness] == min(errors.values()):
+            yield nodes, fit
 
 
 def choose_columns(H: Array, T: Array, shares: Array, count: int) -> Indices:
@@ -214,7 +304,7 @@ def choose_columns(H: Array, T: Array, shares: Array, count: int) -> Indices:
     H = root * (H - shares @ H)
     moments = H.T @ (root * T)
     unexplained = np.einsum("ij,ij->j", H, H)
-    floor = _REDUNDANT * unexplained + 1e-300
+    floor = _REDUNDANT * unexplained + 1e-24
     count = min(count, *H.shape)
     loadings = np.zeros((count, H.shape[1]))  # of each column on the chosen ones, made orthonormal
     chosen: list[int] = []
