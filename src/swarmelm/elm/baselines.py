@@ -17,9 +17,9 @@ def tuned_svm(task: str, n_features: int) -> GridSearchCV:
     return GridSearchCV(Pipeline([("scale", StandardScaler()), ("svm", svm)]), grid, cv=KFold(3))
 
 
-def curve_svm() -> GridSearchCV:
+def curve_svm(epsilons: tuple[float, ...] = (0.1, 0.15, 0.2)) -> GridSearchCV:
     """Return the FWA paper's epsilon-SVR, with C, gamma and epsilon cross-validated."""
-    grid = {"C": [1, 10], "gamma": [0.03, 0.1, 0.3], "epsilon": [0.1, 0.15, 0.2]}
+    grid = {"C": [1, 10], "gamma": [0.03, 0.1, 0.3], "epsilon": list(epsilons)}
     return GridSearchCV(SVR(), grid, cv=KFold(3), scoring="neg_mean_squared_error")
 
 

@@ -19,6 +19,7 @@ NODES, ELM_NODES, ELM_DRAWS = 10, 50, 100
 ITERATIONS, PSO_ITERATIONS, LAST_ITERATION = 25, 20, 29
 NODE_COUNTS = [*range(1, 21), *range(25, 51, 5)]
 SINGLE, EQUAL_PSO, EQUAL_ELM = "ELM, one draw", "PSOELM, equal budget", "ELM, equal budget"
+FIXED_SVM = "SVM, default epsilon"
 
 
 def searched(name: str, optimizer: str, fitness: str, nodes: int, **budget: Any) -> Method:
@@ -83,7 +84,8 @@ def run_table(
             searched("ELM", "random", fitness, ELM_NODES, max_evals=ELM_DRAWS),
         ]
         if fitness == "train":
-            methods.append(Method("SVM", curve_svm(), "train", labels={"fitness": fitness}))
+            for name, svm in (("SVM", curve_svm()), (FIXED_SVM, curve_svm((0.1,)))):
+                methods.append(Method(name, svm, "train", labels={"fitness": fitness}))
             methods.append(plain_elm(name=SINGLE))
         equal = [
             searched(EQUAL_PSO, "pso", fitness, nodes),
