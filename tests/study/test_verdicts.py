@@ -102,13 +102,15 @@ def test_attainable_means_against_counting():
 @pytest.mark.parametrize(("sign", "expected"), [(1, "reproduced"), (-1, "not reproduced")])
 def test_the_papers_own_results_bear_out_its_rankings(sign, expected):
     results = pd.concat(
-        pd.DataFrame({"dataset": name, "method": method, "trial": range(50), "seconds": 1.0}).assign(
-            accuracy=sample(sign * paper.paper_accuracy, paper.paper_sd / 1000)
-        )
+        pd.DataFrame(
+            {"dataset": name, "method": method, "trial": range(50), "seconds": 1.0}
+        ).assign(accuracy=sample(sign * paper.paper_accuracy, paper.paper_sd / 1000))
         for (name, method), paper in CPSO_RESULTS.iterrows()
     )
     table = judge(cpso_claims(results))
-    rankings = table[table["place"].str.startswith("Beside") & table["claim"].str.contains("be[as]t")]
+    rankings = table[
+        table["place"].str.startswith("Beside") & table["claim"].str.contains("be[as]t")
+    ]
     assert len(rankings) > 20
     assert set(rankings["verdict"]) == {expected}
     assert set(table.query("kind == 'mean'")["verdict"]) == {expected}

@@ -43,7 +43,7 @@ class Network(BaseEstimator):
         ``reset`` starts a new fit; ``labels`` are further classes to give a column.
         """
         if reset:  # a fit that fails must not leave the last one's weights beside new classes
-            vars(self).pop("output_weights_", None)
+            self.__dict__.pop("output_weights_", None)
         many = self.__sklearn_tags__().target_tags.multi_output
         X, y = validate_data(
             self, X, y, dtype=_FLOATS, multi_output=many, y_numeric=many, reset=reset

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from swarmelm.checks import check_choice, check_count, check_number
 from swarmelm.jit import jit
@@ -114,7 +115,7 @@ class Swarm:
         self._pulls = float(settings.c1), float(settings.c2)
         self._draws = np.empty((3 if self._rule in (DAMP, REDRAW) else 2, *position.shape))
 
-    def visible(self) -> Array | None:
+    def visible(self) -> NDArray[np.bool_] | None:
         """Return which particles to score under the invisible rule; None means all."""
         if self._rule != INVISIBLE:
             return None

@@ -62,7 +62,7 @@ class Comparison:
         self.notebook.table(
             table,
             f"{score}, as means over {len(self.scores)} random splits into {train} training, "
-            f"{validation} validation and {test} test rows. Our times are processor time for a fit.",
+            f"{validation} validation and {test} test rows. Our times are a fit's processor time.",
         )
 
     def spread(self) -> None:
@@ -99,18 +99,18 @@ class Comparison:
         pairs = product(self.swarms, ["ELM"])
         tests = paired_tests(self.scores, self.source.test_share, pairs, test)
         above, below = (side["method"] for side in clear_gaps(tests, "p_wilcoxon_holm"))
-        surviving = pd.concat(clear_gaps(tests, "p_corrected_t_holm"))
+        surviving = pd.concat(clear_gaps(tests, "p_corrected_t_holm"))["method"]
         fitness = by_trial(self.results, "best_fitness")[self.swarms].mean()
         keen, slack = fitness.idxmin(), fitness.idxmax()
         self.notebook.say(
             f"On {self.source.name.title()} the highest mean is {ours.idxmax()}'s, "
-            f"{ours.max():.2f}%; the paper's is {paper.idxmax()}'s, published as {paper.max():.2f}%.",
+            f"{ours.max():.2f}%; the highest published is {paper.idxmax()}'s, {paper.max():.2f}%.",
             f"The mean furthest from its published value is {furthest}'s, by "
             f"{gaps[furthest]:+.2f} points.",
             f"Against the plain ELM ({ours['ELM']:.2f}%), Wilcoxon's test with Holm's correction "
             f"over the swarms finds {listing(above, 'no swarm')} better and "
-            f"{listing(below)} worse.",
-            f"The corrected t-test finds a difference for {listing(surviving['method'])}.",
+            f"{listing(below, 'no swarm')} worse.",
+            f"By the corrected t-test, the gap is clear for {listing(surviving, 'no swarm')}.",
             f"{keen} optimises best, to a validation RMSE of {fitness[keen]:.3f} against "
             f"{fitness[slack]:.3f} for {slack}; on the test rows it is "
             f"{ours[keen] - ours[slack]:+.2f} points from {slack}.",

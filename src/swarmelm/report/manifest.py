@@ -16,7 +16,7 @@ _PACKAGES = ("swarmelm", "numpy", "scipy", "pandas", "numba", "scikit-learn", "m
 
 @dataclass
 class Manifest:
-    """Each of ``items`` has a ``kind`` (table, figure, text), a ``name`` and a Markdown ``text``."""
+    """Each item has a ``kind`` (trials, table, figure or text), a ``name`` and a ``text``."""
 
     name: str
     title: str
@@ -57,6 +57,5 @@ def this_environment() -> dict[str, str]:
 
     hardware = f"{platform.machine()} {get_host_cpu_name()}, {os.cpu_count()} cores"
     versions = {name: metadata.version(name) for name in _PACKAGES}
-    return {"hardware": f"{hardware}, {platform.system()}", "python": platform.python_version()} | (
-        versions
-    )
+    system = {"hardware": f"{hardware}, {platform.system()}", "python": platform.python_version()}
+    return system | versions

@@ -54,7 +54,7 @@ def _items(manifest: Manifest, figures: Path) -> list[dict[str, str]]:
 
 
 def build_report(root: Path) -> Path:
-    """Write ``report.html`` in ``root`` from ``root/figures``, computing nothing; return its path."""
+    """Write ``root/report.html`` from ``root/figures``, computing nothing; return its path."""
     figures = root / "figures"
     manifests = read_manifests(figures)
     replication = set(manifests) != {OWN_DATA}

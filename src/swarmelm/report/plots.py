@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter, StrMethodFormatter
 
-from swarmelm.report.export import heading
 from swarmelm.report.style import BLACK, BLUE, GREY, SKY, VERMILION, legend_below, line, panels
 from swarmelm.study.experiment import stages
 from swarmelm.study.statistics import mean_bands
@@ -52,8 +51,8 @@ def spread(
     figure, axes = panels(height=1.2 + 0.32 * len(groups))
     jitter = np.random.default_rng(0)
     for row, scores in enumerate(groups.values()):
-        axes.barh(row, np.ptp(scores.quantile([0.25, 0.75])), 0.7, scores.quantile(0.25),
-                  color=SKY, alpha=0.25, label="Middle half")  # fmt: skip
+        lower, upper = scores.quantile([0.25, 0.75])
+        axes.barh(row, upper - lower, 0.7, lower, color=SKY, alpha=0.25, label="Middle half")
         heights = row + jitter.uniform(-0.27, 0.27, len(scores))
         axes.scatter(scores, heights, 7, BLUE, alpha=0.6, linewidths=0, label="One trial")
         axes.plot(scores.mean(), row, "|", color=BLACK, markersize=16, mew=1.8, label="Our mean")
@@ -83,7 +82,7 @@ def convergence(results: pd.DataFrame, metric: str, label: str) -> Plot:
     for index, (method, curve) in enumerate(curves.groupby("method", sort=False)):
         band(left, curve, "evals", "best_fitness", method, **line(index))
         band(right, curve, "evals", metric, method, **line(index))
-    left.set(xlabel="Evaluations", ylabel=f"Best v{heading('best_fitness')[1:]}")
+    left.set(xlabel="Evaluations", ylabel="Best validation RMSE")
     right.set(xlabel="Evaluations", ylabel=label)
     left.xaxis.set_major_formatter(EngFormatter(sep=""))
     legend_below(figure, 5)

@@ -198,7 +198,8 @@ def internal_checks() -> Iterator[Claim]:
         yield check(
             "Table 2",
             f"{name.title()}: rows, features and classes",
-            *(", ".join(map(str, counts)) for counts in (printed, found)),
+            ", ".join(map(str, printed)),
+            ", ".join(map(str, found)),
             printed == found and dealt == len(X),
         )
         if paper["test"] * CPSO_TRIALS < 20_000 / 3:  # with more answers, any mean is attainable

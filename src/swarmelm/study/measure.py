@@ -4,7 +4,7 @@ import time
 import timeit
 import warnings
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -50,7 +50,7 @@ class Table:
             centre, unit = split.y_train.mean(), split.y_train.std() or 1.0
             targets = [(y - centre) / unit for y in targets]
         parts = [part for pair in zip(inputs, targets, strict=True) for part in pair]
-        return Split(*parts, unit)
+        return replace(Split(*parts), unit=unit)
 
 
 @dataclass(frozen=True)
