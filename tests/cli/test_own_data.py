@@ -1,6 +1,7 @@
-"""fit and predict, as a user runs them."""
+"""fit, predict and compare, as a user runs them."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -66,6 +67,17 @@ def test_one_row_in_any_arrangement(run, new):
     status, out, err = run("predict m new.csv", new=new)
     assert (status, out) == (0, "kind\nlarge\n")
     assert ("knows no 'green'" in err) == ("green" in new)
+
+
+def test_the_model_remembers_marks_for_missing(run):
+    run("fit train.csv -o m --missing=-999", train=table("small", "large"))
+    assert "1 missing cell" in run("predict m new.csv", new="size,colour\n-999,red\n")[2]
+
+
+def test_a_last_row_is_not_taken_for_a_total(run):
+    run("fit train.csv -o m", train=table("small", "large"))
+    new = "name,size,colour,kind\nAnn,2,red,\nMax,35,red,\n"
+    assert run("predict m new.csv", new=new)[1] == "kind\nsmall\nlarge\n"
 
 
 def test_a_category_that_looks_like_a_number_stays_one(run):
@@ -154,3 +166,36 @@ def test_labels_are_printed_under_an_ascii_locale(run, processes):
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     done = processes.run("-m", "swarmelm", "predict", "m", "train.csv", env=environment)
     assert done.stdout.split()[:2] == ["kind", "否"]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("compare train.csv --methods pso,psoo", "'psoo'"),
+        ("compare train.csv --target sort", "'size', 'colour', 'kind'"),
+        ("compare train.csv --trials 1", "trials must be"),
+        ("compare figures/table.csv --out .", "could overwrite table.csv"),
+    ],
+)
+def test_compare_refuses_before_writing(run, tmp_path, line, message):
+    status, out, err = run(line, train=table("a", "b"))
+    assert (status, out) == (1, "")
+    assert message in err.splitlines()[-1]
+    assert [path.name for path in tmp_path.iterdir()] == ["train.csv"]
+
+
+def test_compare_from_file_to_verdict(run, tmp_path):
+    name = "<b>好瓜$_é"
+    text = table("=1+1", "<i>是").replace("kind", name).replace("\n1.5", "\nlost")
+    flags = f"--target {name} --missing lost --methods PSO --trials 3 --nodes 3 --evals 200"
+    status, out, err = run(f"compare melon.csv {flags} --jobs 1", melon=text)
+    assert status == 0, err
+    assert err.startswith("Read melon.csv: 20 rows")
+    page, verdict = out.splitlines()
+    assert page == str(tmp_path.resolve() / "melon-results" / "report.html")
+    assert "plain ELM" in verdict and "random search" in verdict
+    html = Path(page).read_text(encoding="utf-8")
+    assert "&lt;b&gt;好瓜$_é" in html and name not in html and "<i>是" not in html
+    trials = pd.read_csv("melon-results/figures/beyond/your_data_trials.csv")
+    assert dict(trials["method"].value_counts()) == {"ELM": 3, "Random search": 3, "PSO-ELM": 3}
+    assert set(trials["evals"]) == {1, 200}

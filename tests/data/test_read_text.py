@@ -112,6 +112,8 @@ TWINS = {
     "Chinese commas": CLEAN.replace(",", "\uff0c"),
     "saved again as one column": each_line(CLEAN, '"{}"\n'),
     "saved again with semicolons": each_line(CLEAN, "{};;\n"),
+    "remark beside": each_line(CLEAN, "{},,,,,\n").replace("tea,,,,,", "tea,,,,,weighed twice", 1)
+    + ",,,,,,,,checked\n",
     "letter case": CLEAN.replace("15.75,red", "15.75,RED"),
     "split accent": CLEAN.replace("é", unicodedata.normalize("NFD", "é"), 1),
     **{
@@ -286,6 +288,7 @@ def test_a_refusal_names_the_option_that_settles_it(read, content, message, opti
         (CLEAN.replace("33", "1e999"), "line 7 has an infinite value in column 'weight'"),
         (CLEAN.replace("33", "-Inf"), "line 7 has an infinite"),
         (CLEAN.replace("33", "33 g"), "line 7 has '33 g'"),
+        ("x,y\nabc,rare\n1.5,a\n2.5,b\n3.5,a\n4.5,b\n", "line 2 has 'abc'"),
         (CLEAN.replace("5.1", "about 5"), "line 2 has 'about 5'"),
         (CLEAN.encode() + b"1,2,red,caf\xe9\n", "line 8 is not utf-8"),
         (gzip.compress(CLEAN.encode())[:-9], "cut off"),

@@ -182,7 +182,9 @@ def _predict(args: argparse.Namespace) -> None:
     if args.output:
         _check_output(args.output, args.file, args.model)
     model = Model.load(args.model)
-    X, notes = read_features(args.file, model.schema, Options(**_reader_options(args)))
+    options = _reader_options(args)
+    options["missing"] = [*model.missing, *options.get("missing", ())]
+    X, notes = read_features(args.file, model.schema, Options(**options))
     task = "classification" if hasattr(model.estimator, "classes_") else "regression"
     lines = [describe_features(args.file.name, X), f"Target: {model.target!r}; task: {task}."]
     print(*lines, *note_lines(notes), sep="\n", file=sys.stderr)

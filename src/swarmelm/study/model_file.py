@@ -42,6 +42,7 @@ class Model:
     columns: tuple[str, ...]
     has_header: bool
     spellings: dict[str, str]
+    missing: tuple[str, ...]
 
     @classmethod
     def fit(cls, problem: Problem, estimator: Any = None) -> Self:
@@ -57,7 +58,13 @@ class Model:
         fitted = clone(estimator).fit(preprocessor.fit_transform(problem.X), problem.y.to_numpy())
         target = str(problem.y.name)
         return cls(
-            fitted, preprocessor, target, problem.columns, problem.has_header, problem.spellings
+            fitted,
+            preprocessor,
+            target,
+            problem.columns,
+            problem.has_header,
+            problem.spellings,
+            problem.missing,
         )
 
     @property
@@ -92,6 +99,7 @@ class Model:
             "columns": self.columns,
             "has_header": self.has_header,
             "spellings": self.spellings,
+            "missing": self.missing,
         }
         arrays: dict[str, Any] = {
             "manifest": np.frombuffer(json.dumps(manifest).encode(), np.uint8)
@@ -134,6 +142,7 @@ class Model:
                 tuple(manifest["columns"]),
                 bool(manifest["has_header"]),
                 dict(manifest["spellings"]),
+                tuple(manifest["missing"]),
             )
             # One row of gaps passes through every array, so parts that do not fit show now.
             model.predict(pd.DataFrame(np.nan, index=[0], columns=model.schema.features))

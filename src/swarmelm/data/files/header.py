@@ -38,6 +38,8 @@ class Shape:
                 self.numeric[j] = {"", *units}
             else:
                 self.words[j] = Counter(column)
+        # Margins and remarks beside the table add columns that no header needs to name.
+        self.half = sum(column.count("") < 0.75 * len(column) for column in self.columns) / 2
         self.copies = Counter(map(tuple, sample))
 
     def misplaced(self, cells: list[Cell]) -> list[Cell]:
@@ -76,7 +78,7 @@ class Shape:
 
     def is_title(self, cells: list[Cell]) -> bool:
         written = filled(cells)
-        sparse = len(written) <= max(self.width / 2, 1) and self.width > 1
+        sparse = len(written) <= max(self.half, 1) and self.width > 1
         return is_comment(cells) or (
             is_word(written[0])
             and (sparse or len(cells) != self.width)
@@ -93,12 +95,11 @@ class Shape:
         recurs = self.recurrences(cells)
         return sum(recurs) < len(recurs) / 2 or not recurs
 
-    def is_more_names(self, cells: list[Cell]) -> bool:
+    def is_more_names(self, cells: list[Cell], least: int = 2) -> bool:
         """Whether a row right under a header is more header, not data with slips in it."""
         numbers, words = self.count(cells)
-        recurs = self.recurrences(cells)
-        sure = words > 1 or (words == 1 and bool(recurs))
-        return len(cells) == self.width and sure and not numbers and not any(recurs)
+        fits = len(cells) == self.width and words >= least and not numbers
+        return fits and not any(self.recurrences(cells))
 
     def is_units(self, cells: list[Cell]) -> bool:
         if len(cells) != self.width or not self.numeric or self.count(cells)[0]:
@@ -172,7 +173,7 @@ def _likeliest_header(rows: list[Row], above: range, shape: Shape, spaced: bool)
         whole = len(cells) == shape.width
         if not shape.is_names(cells) or (is_comment(cells) and not whole):
             continue
-        if len(filled(cells)) <= shape.width / 2 and not (whole and lowest and cells[-1] != ""):
+        if len(filled(cells)) <= shape.half and not (whole and lowest and cells[-1] != ""):
             continue
         # Spaces also part the words of a title, so there a header must fit the rows below it.
         if spaced and not whole:
@@ -180,7 +181,8 @@ def _likeliest_header(rows: list[Row], above: range, shape: Shape, spaced: bool)
             if len(cells) != shape.width - 1 or not row_names:
                 continue
         under_header = scores.get(i - 1, [False])[0] and rows[i][0] == rows[i - 1][0] + 1
-        if under_header and (shape.is_units(cells) or not shape.is_more_names(cells)):
+        least = 1 if spaced and shape.recurrences(cells) else 2
+        if under_header and (shape.is_units(cells) or not shape.is_more_names(cells, least)):
             break
         if whole or lowest:
             scores[i] = (whole, len(set(filled(cells))), i)

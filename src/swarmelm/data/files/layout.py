@@ -95,6 +95,13 @@ def _fill_columns(table: RawTable, names: list[Cell], body: list[Row]) -> None:
         ):
             table.notes.append("left out the first column, which has no name and labels the rows")
             del used[0]
+    last = used[-1]
+    while table.has_header and names[used[-1]] == "" and (grid[:, used[-1]] == "").mean() > 0.5:
+        used.pop()
+    if used[-1] != last:
+        table.notes.append("left out remarks to the right of the last named column")
+        has_data = (grid[:, used] != "").any(axis=1)
+        grid, table.lines = grid[has_data], np.array(table.lines)[has_data].tolist()
     names = [str(names[0]).removeprefix("# "), *names[1:]]  # as NumPy's savetxt writes a header
     tidy = column_names(names[j] for j in used)
     table.columns = {name: grid[:, j] for name, j in zip(tidy, used, strict=True)}
@@ -143,7 +150,8 @@ def _is_footer(rows: list[Row], at: int, shape: Shape) -> bool:
     if is_word(first) and shape.width > 1:
         if _TOTAL.fullmatch(str(first)):
             # "average" may be one category of several, and "Max" one name among others.
-            sure = j in shape.numeric or "" in cells or "tot" in str(first).lower()
+            gaps = len(filled(cells)) < min(len(filled(row)) for _, row in rows[: min(at, 3)])
+            sure = j in shape.numeric or gaps or "total" in str(first).lower()
             unique = shape.words.get(j, Counter())[first] <= 1
             if unique and (sure or first in ("合计", "总计")):
                 return True

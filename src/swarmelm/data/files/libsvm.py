@@ -10,7 +10,7 @@ import numpy as np
 from swarmelm.data.files.raw import RawTable, check_size
 
 _LINE = re.compile(
-    r"([^\s:,;]++(?!:))?+\s*+(?:qid:\d+\s*)?((?:[0-9]{1,12}:[-+.\w]++\s*+)*+)", re.ASCII
+    r"(?:([^\s:,;]+)(?:\s+|$))?(?:qid:\d+\s+)?((?:[0-9]{1,12}:[-+.\w]+(?:\s+|$))*)", re.ASCII
 )
 
 

@@ -41,6 +41,7 @@ class Problem:
     has_header: bool
     left_out: dict[str, str] = field(default_factory=dict)  # column -> why
     spellings: dict[str, str] = field(default_factory=dict)  # str(label) -> as the file wrote it
+    missing: tuple[str, ...] = ()  # the user's own marks for a missing value
     notes: tuple[str, ...] = ()
 
     def describe(self) -> str:
@@ -112,7 +113,8 @@ def load_problem(
         y = table.y[known].reset_index(drop=True)
         if len(y) < MIN_ROWS:
             raise ValueError(
-                f"too few rows: {len(y)} with a target, and at least {MIN_ROWS} are needed"
+                f"too few rows: {len(y)} have a value for the target {shown(y.name)}, "
+                f"and at least {MIN_ROWS} are needed"
             )
         y, task = _checked_target(y, task, list(raw.columns), notes)
 
@@ -128,7 +130,16 @@ def load_problem(
         y = _as_labels(y)
         spellings = {str(y[row]): as_written(written[row]) for row in y.drop_duplicates().index}
     return Problem(
-        X, y, task, path.name, tuple(raw.columns), raw.has_header, left_out, spellings, tuple(notes)
+        X,
+        y,
+        task,
+        path.name,
+        tuple(raw.columns),
+        raw.has_header,
+        left_out,
+        spellings,
+        tuple(map(str, options.missing)),
+        tuple(notes),
     )
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from swarmelm.data.files.cells import is_number
+from swarmelm.data.files.cells import filled, is_number
 from swarmelm.data.files.layout import usual_width
 from swarmelm.data.files.raw import Row, check_size, fold
 
@@ -28,7 +28,7 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _SAMPLE_BYTES = 1_000_000
-_QUOTED_ROW = re.compile(r'(?=.*[,;\t])"(?:[^"]|"")*+"')
+_QUOTED_ROW = re.compile(r'(?=.*[,;\t])"(?:[^"]|"")*"')
 _WORD = re.compile(r"""\s*(?:"((?:[^"]|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+))""")
 
 
@@ -98,8 +98,9 @@ def split_rows(
     if len(separator) != 1 or separator == '"':
         raise ValueError(f"--separator must be one character, 'tab' or 'space', not {separator!r}")
     sample = list(_rows(head, separator, strict=False))
-    if sample and text.count("\n") > 300:
-        check_size(sum(1 for _ in re.finditer(r"\S.*", text)), usual_width(sample))
+    if sample:  # refuse an oversized table before its cells fill the memory
+        n_lines = text.count("\n") - text.count("\n\n")
+        check_size(n_lines, max(len(filled(cells)) for _, cells in sample))
     rows = list(_rows(text, separator, strict=True))
     if separator == SPACES and rows:
         _mend_spaced_header(rows, head.split("\n"))

@@ -126,7 +126,7 @@ class ColumnReader:
             row = int(np.isinf(values).argmax())
             raise ValueError(
                 f"{self.table.place(row)} has an infinite value in column {shown(name)}; mend it, "
-                f"or treat it as missing with --missing={as_written(column[row])}"
+                f"or treat it as missing with --missing={shown(as_written(column[row]))}"
             )
         return values
 
