@@ -29,7 +29,7 @@ lint: $(READY)
 	$(RUN) mypy
 
 lab: $(READY)
-	PATH="$(CURDIR)/.venv/bin:$$PATH" $(RUN) jupyterlab notebooks/start.ipynb --ServerApp.root_dir=.
+	PATH="$(CURDIR)/.venv/bin:$$PATH" $(RUN) jupyterlab notebooks/start.ipynb --ServerApp.root_dir=. $(FLAGS)
 
 benchmark: $(READY) .venv-peers/.ready
 	.venv/bin/python benchmarks/run.py --peers .venv-peers/bin/python
