@@ -110,3 +110,24 @@ def test_a_failed_save_keeps_the_old_model(problems, content, tmp_path, monkeypa
     with pytest.raises(OSError, match="no space"):
         model.save(tmp_path / "m")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [content]
+
+
+@pytest.mark.parametrize(
+    ("name", "outputs"),
+    [
+        ("auto_classifier", [3.45233377, -3.2520526, 3.43651897, 0.62267189]),
+        ("elm_classifier", [1.10273348, -1.44851286, 0.80465691, -53.25382005]),
+        ("auto_regressor", [1791.50622705, 701.01504943, 1565.91391347, 1351.61589324]),
+        ("elm_regressor", [1728.7353195, 823.42102342, 1663.65805372, -13009.95770805]),
+    ],
+)
+def test_files_of_version_1_still_give_the_outputs_they_gave(name, outputs):
+    model = Model.load(FROZEN / f"{name}.model")
+    new = pd.DataFrame({"x": [20, 70, np.nan, 40], "colour": ["red", "绿色", "red", "new"]})
+    if name.endswith("classifier"):
+        scores = model.estimator.decision_function(model.preprocessor.transform(new))
+        np.testing.assert_allclose(scores, outputs, rtol=1e-6)
+        assert model.predict(new).tolist() == np.sign(outputs).tolist()
+        assert model.spellings == {"1": "+1", "-1": "-1"}
+    else:
+        np.testing.assert_allclose(model.predict(new), outputs, rtol=1e-6)

@@ -14,7 +14,14 @@ import pandas as pd
 
 from swarmelm.data.files import arff, libsvm
 from swarmelm.data.files.layout import find_table
-from swarmelm.data.files.raw import MAX_BYTES, Options, RawTable, check_size, column_names
+from swarmelm.data.files.raw import (
+    MAX_BYTES,
+    Options,
+    RawTable,
+    UnsuitableFileError,
+    check_size,
+    column_names,
+)
 from swarmelm.data.files.text import decode, split_rows
 from swarmelm.data.files.workbook import read_sheet
 
@@ -75,11 +82,9 @@ def _parsing(kind: str) -> Iterator[None]:
     """Libraries meet a damaged file with errors of any type; users need one that says so."""
     try:
         yield
-    except (ImportError, MemoryError):
+    except (UnsuitableFileError, ImportError, MemoryError):
         raise
     except Exception as error:
-        if type(error) is ValueError:
-            raise
         raise ValueError(f"the {kind} is damaged, cut off or locked ({error})") from error
 
 
@@ -108,7 +113,7 @@ def _read_parquet(content: bytes) -> RawTable:
     check_size(file.metadata.num_rows, file.metadata.num_columns)
     frame = file.read().to_pandas()
     if frame.empty:
-        raise ValueError("it is empty")
+        raise UnsuitableFileError("it is empty")
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     table = RawTable({}, range(1, len(frame) + 1), "row")

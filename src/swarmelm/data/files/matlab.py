@@ -7,7 +7,7 @@ import numpy as np
 import scipy.io
 import scipy.sparse
 
-from swarmelm.data.files.raw import RawTable, check_size, column_names, listed
+from swarmelm.data.files.raw import RawTable, UnsuitableFileError, check_size, column_names, listed
 
 _LABELS = re.compile(r"(?i)[yt]|gnd|.*(class|label|target|output|species).*|y_?(train|test)")
 
@@ -15,7 +15,7 @@ _LABELS = re.compile(r"(?i)[yt]|gnd|.*(class|label|target|output|species).*|y_?(
 def read_matlab(content: bytes, chosen: str | int | None) -> RawTable:
     """``chosen`` names the variables to use, parted by commas, the target last."""
     if content.startswith(b"MATLAB 7.3"):
-        raise ValueError("it is a MATLAB 7.3 file; save it again with save(..., '-v7')")
+        raise UnsuitableFileError("it is a MATLAB 7.3 file; save it again with save(..., '-v7')")
     for _, shape, _ in scipy.io.whosmat(io.BytesIO(content)):
         check_size(int(np.prod(shape, dtype=object)), 1)
     variables = _matrices(scipy.io.loadmat(io.BytesIO(content)))
@@ -23,7 +23,9 @@ def read_matlab(content: bytes, chosen: str | int | None) -> RawTable:
     if chosen is not None:
         names = [name.strip() for name in str(chosen).split(",")]
         if unknown := [name for name in names if name not in variables]:
-            raise ValueError(f"--sheet names {listed(unknown)}, but the variables are {offer}")
+            raise UnsuitableFileError(
+                f"--sheet names {listed(unknown)}, but the variables are {offer}"
+            )
     elif variables:
         # Scalars and lists of names stand beside the data; a second matrix is a second data set.
         largest = max(variables.values(), key=np.size)
@@ -37,7 +39,7 @@ def read_matlab(content: bytes, chosen: str | int | None) -> RawTable:
         ]
         names.sort(key=lambda name: (bool(_LABELS.fullmatch(name)), -variables[name].size))
     else:
-        raise ValueError("it holds no matrix; save a table or an object as plain matrices")
+        raise UnsuitableFileError("it holds no matrix; save a table or an object as plain matrices")
     matrices = [variables[name] for name in names]
     lengths = [n for n in matrices[0].shape if n > 1 and all(n in m.shape for m in matrices)]
     unclear = (
@@ -49,7 +51,7 @@ def read_matlab(content: bytes, chosen: str | int | None) -> RawTable:
         sum(bool(_LABELS.fullmatch(name)) for name in names) > 1
     )
     if len(names) > 1 and (not lengths or (chosen is None and (unclear or several))):
-        raise ValueError(
+        raise UnsuitableFileError(
             f"it holds {offer}; name the features and then the target, of as many rows each, "
             "as in --sheet X,y"
         )
@@ -98,5 +100,7 @@ def _matrices(variables: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
 def _classes(matrix: np.ndarray, name: str) -> np.ndarray:
     """Class numbers from the one-column-a-class targets of MATLAB's neural network toolbox."""
     if not (np.isin(matrix, (-1, 0, 1)).all() and ((matrix == 1).sum(axis=1) == 1).all()):
-        raise ValueError(f"the target {name!r} has {matrix.shape[1]} columns; it must have one")
+        raise UnsuitableFileError(
+            f"the target {name!r} has {matrix.shape[1]} columns; it must have one"
+        )
     return matrix.argmax(axis=1)[:, None] + 1

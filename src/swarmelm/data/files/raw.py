@@ -15,6 +15,10 @@ Row = tuple[int, list[Cell]]  # its line in the file, and its cells
 Column = str | int  # a name, or a position from 0
 
 
+class UnsuitableFileError(ValueError):
+    """A refusal of a sound file, as opposed to a library's error on a damaged one."""
+
+
 @dataclass(frozen=True)
 class Options:
     """The keyword arguments of ``read_table``, which documents them."""
@@ -119,9 +123,11 @@ def listed(values: Iterable[object], most: int = 8) -> str:
 
 def check_size(n_rows: int, n_columns: int) -> None:
     if n_columns > MAX_COLUMNS:
-        raise ValueError(f"the table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}")
+        raise UnsuitableFileError(
+            f"the table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}"
+        )
     if n_rows * n_columns > MAX_CELLS:
-        raise ValueError(
+        raise UnsuitableFileError(
             f"the table has {n_rows:,} rows of {n_columns:,} columns; "
             f"the limit is {MAX_CELLS:,} cells"
         )

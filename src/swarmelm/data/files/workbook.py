@@ -7,7 +7,16 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 
-from swarmelm.data.files.raw import MAX_BYTES, Cell, Row, check_size, listed, match_name, shown
+from swarmelm.data.files.raw import (
+    MAX_BYTES,
+    Cell,
+    Row,
+    UnsuitableFileError,
+    check_size,
+    listed,
+    match_name,
+    shown,
+)
 
 Sheets = Iterator[tuple[str, bool, Iterable[Iterable[object]]]]  # name, whether visible, rows
 
@@ -24,7 +33,9 @@ def read_sheet(content: bytes, chosen: str | int | None, notes: list[str]) -> li
             positions = {str(i): name for i, name in enumerate(names)}
             name = match_name(str(chosen), names) or positions.get(str(chosen))
             if name is None:
-                raise ValueError(f"--sheet {chosen!r} is none of the sheets {listed(names, 30)}")
+                raise UnsuitableFileError(
+                    f"--sheet {chosen!r} is none of the sheets {listed(names, 30)}"
+                )
             return _rows(sheets[names.index(name)][2])
         filled = {
             name: rows for name, visible, cells in sheets if visible and (rows := _rows(cells))
@@ -36,7 +47,7 @@ def read_sheet(content: bytes, chosen: str | int | None, notes: list[str]) -> li
     }
     rivals = [name for name in filled if sizes[name] >= max(sizes.values()) / 2]
     if len(rivals) > 1:
-        raise ValueError(
+        raise UnsuitableFileError(
             f"the sheets {listed(rivals, 30)} all hold tables; choose one with --sheet"
         )
     notes.append(
@@ -50,9 +61,13 @@ def _xlsx(content: bytes, notes: list[str]) -> Sheets:
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise ValueError("it is an archive but no .xlsx workbook; unpack it, or save as .xlsx")
+            raise UnsuitableFileError(
+                "it is an archive but no .xlsx workbook; unpack it, or save as .xlsx"
+            )
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise ValueError(f"it unpacks to more than the limit of {MAX_BYTES // 10**6} MB")
+            raise UnsuitableFileError(
+                f"it unpacks to more than the limit of {MAX_BYTES // 10**6} MB"
+            )
         for member in archive.namelist():
             if "worksheets/" in member and (cell := _UNCALCULATED.search(archive.read(member))):
                 notes.append(
