@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from swarmelm.elm.compiled.activations import activate
+from swarmelm.elm.compiled.activations import SIGMOID, activate, sigmoid_of_two
 from swarmelm.elm.compiled.build import routine
 from swarmelm.elm.compiled.lanes import (
     LANES,
@@ -123,8 +123,11 @@ def fill_hidden(sheet: Sheet, member: int, block: int, again: bool) -> int:
         H = sheet.hidden[slot]
         weights = sheet.layers[member].T[:, sheet.first : sheet.last]
         inputs = sheet.inputs[block, sheet.first : sheet.last]
-        combine(H, weights, inputs, sheet.shared)
-        activate(H, sheet.scale[block], sheet.activation)
+        if sheet.activation == SIGMOID and len(sheet.shared) and 1 <= len(inputs) <= 2:
+            sigmoid_of_two(H, sheet.shared, weights, inputs, sheet.scale[block])
+        else:
+            combine(H, weights, inputs, sheet.shared)
+            activate(H, sheet.scale[block], sheet.activation)
     return slot
 
 

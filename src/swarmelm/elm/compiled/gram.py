@@ -91,8 +91,9 @@ def _score_group(
     projected = system[:n_hidden, n_hidden : n_hidden + n_outputs]
     whitener = system[:n_hidden, n_hidden + n_outputs :]
     clear(system)
-    for member in range(len(scores)):
-        _accumulate(fitting, member, lane_view(system, member))
+    for block in range(len(fitting.inputs)):  # fetched from memory once for the whole group
+        for member in range(len(scores)):
+            _accumulate(fitting, member, block, lane_view(system, member))
     energy = _factorise(system, alpha)
     multiply(beta, whitener.T, projected)
 
@@ -136,14 +137,13 @@ def _power(base: Lanes, exponent: int) -> Lanes:
 
 
 @routine
-def _accumulate(sheet: Sheet, member: int, system: Array) -> None:
-    """Add a member's H'H (upper triangle) and H'T to the left of ``system``."""
+def _accumulate(sheet: Sheet, member: int, block: int, system: Array) -> None:
+    """Add a block of a member's H'H (upper triangle) and H'T to the left of ``system``."""
     n_hidden, n_outputs = sheet.hidden.shape[1], sheet.targets.shape[1]
     gram, moments = system[:n_hidden, :n_hidden], system[:n_hidden, n_hidden : n_hidden + n_outputs]
-    for block in range(len(sheet.inputs)):
-        H = sheet.hidden[fill_hidden(sheet, member, block, False)]
-        add_inner_products(gram, H, H, True)
-        add_inner_products(moments, H, sheet.targets[block], False)
+    H = sheet.hidden[fill_hidden(sheet, member, block, False)]
+    add_inner_products(gram, H, H, True)
+    add_inner_products(moments, H, sheet.targets[block], False)
 
 
 @routine
