@@ -1,0 +1,276 @@
+"""One function for each table of docs/performance.md. Each returns it, and its targets."""
+
+import subprocess
+import sys
+import time
+from functools import partial
+from statistics import geometric_mean
+
+import numba
+import numpy as np
+from measure import LARGE_ROWS, regression, seconds
+from page import Target, table
+
+from swarmelm import ELMRegressor, SwarmELMClassifier, SwarmELMRegressor
+from swarmelm.data.curves import draw_curve
+from swarmelm.data.splits import draw_split
+from swarmelm.data.uci import UCI_NAMES
+from swarmelm.elm.compiled import compile_fitness
+from swarmelm.elm.compiled.lanes import LANES, spread, total
+from swarmelm.elm.fitness import Fitness, Rows
+from swarmelm.elm.network import hidden_layer
+from swarmelm.study.cpso import paper_nodes, uci_table
+
+PEERS = {
+    "intelelm": "intelelm",
+    "mealpy": "mealpy + `pinv`",
+    "niapy": "niapy + `pinv`",
+    "pyswarms": "pyswarms + `pinv`",
+    "pinv_loop": "`pinv` loop",
+    "normal_equations": "Batched normal equations",
+}
+COOPERATIVE = ("cpso-s", "cpso-h", "gc-cpso-h")
+SIGMOID_FLOPS = 18  # in compiled.activations._sigmoid, less the clamp, rounding, 2^k and scale
+
+
+def _uci(name):
+    """Return a split at the paper's sizes, and its fitness."""
+    data = uci_table(name)
+    y = np.unique(data.y, return_inverse=True)[1]
+    split = draw_split(data.X, y, data.sizes, np.random.default_rng(0))
+    code = 2 * np.eye(y.max() + 1) - 1
+    rows = Rows(split.X_train, code[split.y_train]), Rows(split.X_val, code[split.y_val])
+    return split, Fitness(*rows, paper_nodes(name))
+
+
+def _synthetic(n_rows, n_features, n_hidden):
+    X, y = regression(n_rows + n_rows // 4, n_features)
+    return Fitness(Rows(X[:n_rows], y[:n_rows, None]), Rows(X[n_rows:], y[n_rows:, None]), n_hidden)
+
+
+def _cost(score, fitness, count, repeats):
+    """Return the seconds that ``score`` takes for each of ``count`` random candidates."""
+    size = fitness.n_hidden * (fitness.train.X.shape[1] + 1)
+    points = np.random.default_rng(0).uniform(-1, 1, (count, size))
+    return seconds(lambda: score(points), repeats) / count
+
+
+def _fit_cost(model, *data, repeats=7, **validation):
+    return seconds(lambda: model.fit(*data, **validation), repeats) / model.n_evals_
+
+
+def _uci_cost(split, n_hidden, optimizer, repeats=7):
+    model = SwarmELMClassifier(n_hidden, optimizer=optimizer, random_state=0)
+    validation = {"X_val": split.X_val, "y_val": split.y_val}
+    return _fit_cost(model, split.X_train, split.y_train, repeats=repeats, **validation)
+
+
+def _fireworks_cost(split, n_hidden, repeats):
+    model = SwarmELMRegressor(
+        n_hidden, optimizer="fwa", max_iter=20, fitness="train", random_state=0
+    )
+    return _fit_cost(model, split.X_train, split.y_train, repeats=repeats)
+
+
+def peers(bench):
+    costs = {}
+    for name in UCI_NAMES:
+        split, fitness = _uci(name)
+        path = bench.save(
+            name,
+            X=split.X_train,
+            y=split.y_train,
+            T=fitness.train.T,
+            X_val=split.X_val,
+            T_val=fitness.validation.T,
+            nodes=fitness.n_hidden,
+        )
+        costs[name] = {peer: bench.peer(peer, path) for peer in PEERS}
+        costs[name]["ours"] = _uci_cost(split, fitness.n_hidden, "pso")
+    split = draw_curve("sinc", np.random.default_rng(0))
+    path = bench.save("sinc", X=split.X_train, y=split.y_train, T=split.y_train, nodes=10)
+    sinc = {peer: bench.peer(peer, path) for peer in ("intelelm", "mealpy", "niapy", "pinv_loop")}
+    sinc["ours"] = _fireworks_cost(split, 10, 7)
+
+    def gains(peer):
+        return [cost[peer] / cost["ours"] for cost in costs.values()]
+
+    columns = [*costs.values(), sinc]
+    rows = [
+        [label, *(cost[peer] * 1e6 if peer in cost else "" for cost in columns)]
+        for peer, label in {**PEERS, "ours": "**swarmelm**"}.items()
+    ]
+    on_sinc = {peer: cost / sinc["ours"] for peer, cost in sinc.items()}
+    mean = {peer: geometric_mean(gains(peer)) for peer in PEERS}
+    return table(["", *map(str.title, UCI_NAMES), "sinC"], rows), [
+        Target("PSO fit: speed-up on pyswarms + `pinv`", mean["pyswarms"], "at least", 20),
+        Target("The same, on the worst data set", min(gains("pyswarms")), "at least", 12),
+        Target("PSO fit: speed-up on a `pinv` loop", mean["pinv_loop"], "at least", 10),
+        Target("PSO fit: speed-up on normal equations", mean["normal_equations"], "at least", 2),
+        Target("Fireworks: speed-up on niapy + `pinv`", on_sinc["niapy"], "at least", 40),
+        Target("Fireworks: speed-up on a `pinv` loop", on_sinc["pinv_loop"], "at least", 20),
+    ]
+
+
+def cooperative(bench):
+    ratios = []
+    for name in UCI_NAMES:
+        split, fitness = _uci(name)
+        cost = partial(_uci_cost, split, fitness.n_hidden, repeats=1)
+        # The methods take turns, so that a slow spell of the machine touches them all.
+        best = np.min([[cost(method) for method in ("pso", *COOPERATIVE)] for _ in range(7)], 0)
+        ratios.append(best[1:] / best[0])
+    by_method = dict(zip(COOPERATIVE, np.transpose(ratios), strict=True))
+    rows = [[method.upper(), *ratio] for method, ratio in by_method.items()]
+    return table(["", *map(str.title, UCI_NAMES)], rows), [
+        Target(f"{method.upper()}: cost over PSO's", geometric_mean(ratio), "at most", 1)
+        for method, ratio in by_method.items()
+    ]
+
+
+def one_input(bench):
+    split, rows = draw_curve("sinc", np.random.default_rng(0)), []
+    for n_hidden in (10, 20, 30, 50):
+        plain = Fitness(Rows(split.X_train, split.y_train[:, None]), None, n_hidden, "train")
+        ours, theirs = _fireworks_cost(split, n_hidden, 3), _cost(plain, plain, 10, 3)
+        rows.append([n_hidden, ours * 1e6, theirs * 1e6, theirs / ours])
+    return table(["Nodes", "Whole fit, µs", "Plain fitness, µs", "Speed-up"], rows), []
+
+
+@numba.njit
+def _multiply_adds(count, x):
+    """Run 12 x ``count`` independent multiply-adds on full registers, touching no memory."""
+    a, b, c, d = spread(x), spread(x + 1), spread(x + 2), spread(x + 3)
+    e, f, g, h, i, j, k, m = a + 4, b + 4, c + 4, d + 4, a + 8, b + 8, c + 8, d + 8
+    for _ in range(count):
+        a, b, c, d, e, f = a * x + x, b * x + x, c * x + x, d * x + x, e * x + x, f * x + x
+        g, h, i, j, k, m = g * x + x, h * x + x, i * x + x, j * x + x, k * x + x, m * x + x
+    return total(a + b + c + d + e + f + g + h + i + j + k + m)
+
+
+def peak_share(bench):
+    problems = {name.title(): _uci(name)[1] for name in UCI_NAMES}
+    problems["20,000 x 10, 200 nodes"] = _synthetic(20_000, 10, 200)
+    count, rows = 1_000_000, []
+    for name, fitness in problems.items():
+        peak = 24 * LANES * count / seconds(lambda: _multiply_adds(count, 0.5), 30)
+        (n, d), k, m = fitness.train.X.shape, fitness.n_hidden, fitness.train.T.shape[1]
+        m, n_val = 1 if m == 2 else m, len(fitness.validation.X)
+        algebra = 2 * (n + n_val) * k * (d + m) + n * k * (k + 1) + k**3 / 3 + 2 * k * k * m
+        flops = algebra + SIGMOID_FLOPS * (n + n_val) * k
+        cost = _cost(compile_fitness(fitness), fitness, *((160, 50) if n < 1000 else (8, 5)))
+        shares = (f"{work / cost / peak:.0%}" for work in (flops, algebra))
+        rows.append([name, cost * 1e6, flops / cost / 1e9, peak / 1e9, *shares])
+    header = ["", "Kernel, µs", "GFLOP/s", "Peak, GFLOP/s", "Share", "Share without the sigmoid"]
+    return table(header, rows), []
+
+
+def larger_data(bench):
+    rows, gains, growth = [], [], []
+    shapes = [(10, 10), (10, 50), (10, 200), (2, 50), (2, 200)]
+    for n_features, n_hidden in shapes:
+        per_row = []
+        for n_rows in (1_000, 10_000, 100_000):
+            fitness, repeats = _synthetic(n_rows, n_features, n_hidden), 100_000 // n_rows
+            count = 8 if n_rows * n_hidden < 1e7 or n_features > 2 else 2
+            ours = _cost(compile_fitness(fitness), fitness, count, min(repeats + 1, 5))
+            plain = _cost(fitness, fitness, 1, min(repeats, 5))
+            gains.append(plain / ours)
+            per_row.append(ours / n_rows)
+            rows.append([n_features, n_hidden, n_rows, ours * 1e3, per_row[-1] * 1e9, gains[-1]])
+        growth.append(per_row[-1] / per_row[0])
+    header = ["Inputs", "Nodes", "Rows", "An evaluation, ms", "A row, ns", "Speed-up on plain"]
+    return table(header, rows), [
+        Target("Larger data: least speed-up on the plain fitness", min(gains), "at least", 1),
+        Target("Cost of a row at 100,000 rows over 1,000, worst", max(growth), "at most", 1.5),
+    ]
+
+
+def search_memory(bench):
+    rows = [
+        [n_rows, n_hidden]
+        + [bench.fresh("search_memory", n_rows, n_hidden, n)["megabytes"] for n in (8, 128)]
+        for n_rows, n_hidden in [(1_000, 10), (100_000, 10), (100_000, 200)]
+    ]
+    growth = max(many / few for n_rows, _, few, many in rows if n_rows == 100_000)
+    return table(["Rows", "Nodes", "8 particles, MB", "128 particles, MB"], rows), [
+        Target("Memory on 100,000 rows, 128 particles over 8", growth, "at most", 1.5)
+    ]
+
+
+def plain_elm(bench):
+    theirs, ours = bench.peer("hpelm_large"), bench.fresh("plain_large", LARGE_ROWS, 5)
+    million = bench.fresh("plain_large", 1_000_000, 1)
+    runs = [("hpelm", LARGE_ROWS, theirs), ("swarmelm", LARGE_ROWS, ours)]
+    runs.append(("swarmelm", 1_000_000, million))
+    rows = [[name, n_rows, run["seconds"], run["megabytes"]] for name, n_rows, run in runs]
+    return table(["", "Rows", "Seconds", "Extra memory, MB"], rows), [
+        Target("Plain ELM: speed-up on hpelm", theirs["seconds"] / ours["seconds"], "at least", 1),
+        Target("Plain ELM: extra MB", ours["megabytes"], "at most", 145),
+        Target("Plain ELM: extra MB on a million rows", million["megabytes"], "at most", 145),
+    ]
+
+
+def ill_conditioned(bench):
+    X, y = regression(20_000, 2)
+    model = ELMRegressor(100, random_state=0).fit(X, y)
+    layer = model.hidden_weights_, model.hidden_bias_
+    H = hidden_layer(X, *layer)
+    truth, ours = (
+        np.sqrt(np.mean((fit - y) ** 2)) for fit in (H @ np.linalg.lstsq(H, y)[0], model.predict(X))
+    )
+    theirs = bench.peer("hpelm_error", len(X), *(part.tolist() for part in layer))
+    row = [np.format_float_scientific(np.linalg.cond(H), 0, trim="-"), truth, ours, theirs]
+    return table(["cond(H)", "NumPy's `lstsq`", "swarmelm", "hpelm"], [row]), [
+        Target("Ill-conditioned ELM: RMSE over `lstsq`'s", ours / truth, "at most", 1.001)
+    ]
+
+
+def threads(bench):
+    X, y = regression(20_000, 10)
+    settings = {"optimizer_options": {"n_particles": 128}, "max_iter": 10, "random_state": 0}
+    models = [SwarmELMRegressor(50, n_jobs=n_jobs, **settings) for n_jobs in (1, 2)]
+    turns = [
+        [seconds(partial(m.fit, X, y), 1, time.perf_counter) for m in models] for _ in range(4)
+    ]
+    one, two = np.min(turns, axis=0)
+    differing = int(np.sum(models[0].predict(X) != models[1].predict(X)))
+    return table(["`n_jobs=1`, s", "`n_jobs=2`, s"], [[one, two]]), [
+        Target("Two threads: speed-up", one / two, "at least", 1.7),
+        Target("Two threads: predictions that differ", differing, "at most", 0),
+    ]
+
+
+def start_up(bench):
+    cache = {"NUMBA_CACHE_DIR": str(bench.folder / "cache")}
+    first, second = (bench.fresh("first_fit", environment=cache) for _ in range(2))
+
+    def wall(*arguments):
+        run = partial(subprocess.run, [sys.executable, *arguments], check=True, capture_output=True)
+        return seconds(run, 5, time.perf_counter)
+
+    helping = wall("-m", "swarmelm", "--help")
+    rows = [
+        ["Import and a small fit, first start", first["seconds"]],
+        ["The same, second start", second["seconds"]],
+        ["`swarmelm --help`", helping],
+        ["Python alone", wall("-c", "pass")],
+    ]
+    return table(["", "Seconds"], rows), [
+        Target("Functions compiled on a second start", second["compiled"], "at most", 0),
+        Target("`swarmelm --help`, seconds", helping, "at most", 0.3),
+    ]
+
+
+SECTIONS = (
+    peers,
+    cooperative,
+    one_input,
+    peak_share,
+    larger_data,
+    search_memory,
+    plain_elm,
+    ill_conditioned,
+    threads,
+    start_up,
+)
