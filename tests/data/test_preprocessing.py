@@ -23,14 +23,15 @@ def test_new_rows_are_treated_by_the_training_rows_alone():
         *("x", "same", "blank", "colour=", "colour=blue", "colour=red")
     ]
     np.testing.assert_array_equal(
-        fitted.transform(new), [[0.2, 0, 0, 0, 1, 0], [2, 0, 0, 0, 0, 0], [0, 0, 0, 1, 0, 0]]
+        fitted.transform(new),
+        [[0.2, 0, 0, 0, 1, 0], [2, 0, 0, 0.25, 0.25, 0.5], [0, 0, 0, 1, 0, 0]],
     )
 
 
 def test_equals_scikit_learn():
     rng = np.random.default_rng(0)
     numbers = np.where(rng.random((60, 3)) < 0.2, NAN, rng.normal(size=(60, 3)))
-    frame = pd.DataFrame(numbers, columns=list("abc")).assign(d=rng.choice(list("uvwxyz"), 60))
+    frame = pd.DataFrame(numbers, columns=list("abc")).assign(d=rng.choice(list("uvw"), 60))
     reference = make_column_transformer(
         (make_pipeline(SimpleImputer(strategy="median"), MinMaxScaler()), list("abc")),
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["d"]),

@@ -53,6 +53,11 @@ def test_arff(tmp_path, rows):
     assert (y.name, y.tolist()) == ("play", ["yes", "no", "yes"])
 
 
+def test_a_declared_category_is_never_missing(tmp_path):
+    text = "@relation r\n@attribute x real\n@attribute region {NA,EU}\n@data\n1,NA\n2,EU\n"
+    assert read_table(written(tmp_path, text))[1].tolist() == ["NA", "EU"]
+
+
 def test_keel_names_its_own_target(tmp_path):
     text = (
         "@relation r\n@attribute kind {a, b}\n@attribute x real [0.0, 2.0]\n"

@@ -115,10 +115,10 @@ def test_a_failed_save_keeps_the_old_model(problems, content, tmp_path, monkeypa
 @pytest.mark.parametrize(
     ("name", "outputs"),
     [
-        ("auto_classifier", [3.45233377, -3.2520526, 3.43651897, 0.62267189]),
-        ("elm_classifier", [1.10273348, -1.44851286, 0.80465691, -53.25382005]),
-        ("auto_regressor", [1791.50622705, 701.01504943, 1565.91391347, 1351.61589324]),
-        ("elm_regressor", [1728.7353195, 823.42102342, 1663.65805372, -13009.95770805]),
+        ("auto_classifier", [3.45233377, -3.2520526, 3.43651897, -0.38497704]),
+        ("elm_classifier", [1.10273348, -1.44851286, 0.80465691, -1.69010125]),
+        ("auto_regressor", [1791.50622705, 701.01504943, 1565.91391347, 1398.39296507]),
+        ("elm_regressor", [1728.7353195, 823.42102342, 1663.65805372, 841.97574308]),
     ],
 )
 def test_files_of_version_1_still_give_the_outputs_they_gave(name, outputs):

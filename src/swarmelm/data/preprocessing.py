@@ -16,8 +16,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
     A numeric column has its gaps filled with its median, and its range mapped to [0, 1]; later
     values outside that range land outside. A text column becomes one column for each of its 100
-    commonest categories, a gap counting as one of them; any other category is all zeros. The
-    numeric columns come first. Columns are matched by name.
+    commonest categories, a gap counting as one of them. Any other category gets their shares of
+    the training rows: all zeros would lie where a network has never been trained. The numeric
+    columns come first. Columns are matched by name.
 
     Attributes
     ----------
@@ -25,8 +26,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         The names of the columns of each kind.
     median_, low_, span_ : arrays of float
         One value for each numeric column.
-    categories_, category_column_ : arrays of str and of int
-        Every category ("" for a gap), and the position of its column in ``categorical_``.
+    categories_, category_column_, category_share_ : arrays of str, int and float
+        Every category ("" for a gap), its column's position in ``categorical_``, and its share.
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -47,10 +48,13 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             name = str(self.numeric_[np.isinf(self.span_)][0])
             raise ValueError(f"the values of column {name!r} are too large to scale")
 
-        found = []
+        found, shares = [], []
         for name in self.categorical_:
             counts = _words(frame[name]).value_counts().sort_index()
-            found.append(sorted(counts.nlargest(MAX_CATEGORIES).index))
+            counts = counts.nlargest(MAX_CATEGORIES).sort_index()
+            found.append(list(counts.index))
+            shares += list(counts / counts.sum())
+        self.category_share_ = np.array(shares, dtype=float)
         self.categories_ = np.array([word for words in found for word in words], dtype=str)
         self.category_column_ = np.repeat(np.arange(len(found)), [len(words) for words in found])
         return self
@@ -78,6 +82,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             codes = pd.Index(self.categories_[slots]).get_indexer(_words(frame[name]))
             (seen,) = np.nonzero(codes >= 0)
             result[seen, n_numeric + slots[codes[seen]]] = 1.0
+            result[np.ix_(codes < 0, n_numeric + slots)] = self.category_share_[slots]
         return result
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

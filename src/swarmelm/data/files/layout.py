@@ -9,7 +9,7 @@ import numpy as np
 
 from swarmelm.data.files.cells import filled, is_number, is_word, read_number
 from swarmelm.data.files.header import Shape, are_row_names, find_header, is_comment
-from swarmelm.data.files.raw import Cell, RawTable, Row, check_size, column_names
+from swarmelm.data.files.raw import Cell, RawTable, Row, check_size, column_names, counted
 
 _TOTAL = re.compile(
     r"(?i)((grand |sub)?totals?|sum(me)?|mean|average|avg|median|min|max|std|sd|count|gesamt"
@@ -56,7 +56,9 @@ def find_table(
         names = ["", *names]  # R's write.table gives the column of row names no name
     for line, cells in body:
         if len(cells) != width:
-            raise ValueError(f"line {line} has {len(cells)} cells where the others have {width}")
+            raise ValueError(
+                f"line {line} has {counted(len(cells), 'cell')} where the others have {width}"
+            )
 
     table.lines = [line for line, _ in body]
     table.has_header = names is not None

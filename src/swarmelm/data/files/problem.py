@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from swarmelm.data.files.formats import naming
-from swarmelm.data.files.raw import Column, Options, as_tuple, listed, shown
+from swarmelm.data.files.raw import Column, Options, as_tuple, counted, listed, shown
 from swarmelm.data.files.table import Table, holds_classes, is_free_text, split_target
 from swarmelm.data.files.values import as_written
 
@@ -71,10 +71,6 @@ def describe_features(source: str, X: pd.DataFrame) -> str:
         f"({X.shape[1] - n_text} numeric, {n_text} categorical), "
         f"{counted(int(X.isna().to_numpy().sum()), 'missing cell')}."
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def note_lines(notes: Sequence[str]) -> list[str]:

@@ -115,6 +115,10 @@ def shown(value: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def listed(values: Iterable[object], most: int = 8) -> str:
     values = list(values)
     more = f" and {len(values) - most} more" if len(values) > most else ""

@@ -83,9 +83,14 @@ class ColumnReader:
     def read_text(self, name: str) -> pd.Series:
         codes, cells = pd.factorize(self.table.columns[name], use_na_sentinel=False)
         words = [unicodedata.normalize("NFC", as_written(cell)) for cell in cells]
-        if name not in self.table.declared_text:
-            words = self._merge_spellings(name, words, np.bincount(codes))
-        kept = np.array([np.nan if word in self.missing else word for word in words], dtype=object)
+        if name in self.table.declared_text:  # where "NA" may be North America
+            missing = {"", "?", "<null>", *self.options.missing}
+        else:
+            words, missing = (
+                self._merge_spellings(name, words, np.bincount(codes)),
+                set(self.missing),
+            )
+        kept = np.array([np.nan if word in missing else word for word in words], dtype=object)
         return pd.Series(kept[codes], name=name, dtype="str")
 
     def _merge_spellings(self, name: str, words: list[str], counts: np.ndarray) -> list[str]:
