@@ -14,6 +14,11 @@ import pytest
 import swarmelm
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep file contents out of a test's name, which must not vary: archives hold the time."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def _no_settings_from_outside(monkeypatch):
     for name in [name for name in os.environ if name.startswith("SWARMELM_")]:
