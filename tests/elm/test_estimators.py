@@ -116,3 +116,18 @@ assert not logging.root.handlers and logging.root.level == logging.WARNING
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("dtype", "kind"), [("boolean", "b"), ("Int64", "i")])
+@pytest.mark.parametrize("make", CLASSIFIERS)
+def test_pandas_own_label_types_come_back_as_they_went_in(make, dtype, kind):
+    labels = pd.Series(np.arange(len(X)) < 50).astype(dtype)
+    assert make().fit(X, labels).predict(X).dtype.kind == kind
+
+
+@pytest.mark.parametrize(
+    "setting", [{"optimizer_options": "absorb"}, {"n_jobs": 0}, {"n_jobs": "2"}]
+)
+def test_a_bad_search_setting_is_named(setting):
+    with pytest.raises(ValueError, match=next(iter(setting))):
+        SwarmELMClassifier(**setting).fit(X, y)

@@ -77,6 +77,20 @@ def test_partial_fit_refuses_a_new_label_and_keeps_its_model():
     assert_array_equal(model.predict(X), before)
 
 
+@pytest.mark.parametrize("change", [{"activation": "tanh"}, {"n_hidden": 9}])
+def test_partial_fit_refuses_another_layer(change):
+    model = ELMClassifier(5).partial_fit(X, labels).set_params(**change)
+    with pytest.raises(ValueError, match="partial_fit began with"):
+        model.partial_fit(X, labels)
+
+
+def test_a_later_batch_of_no_weight_changes_nothing():
+    model = ELMClassifier(5, random_state=0).partial_fit(X, labels)
+    before = model.decision_function(X)
+    model.partial_fit(X[:4], labels[:4], sample_weight=np.zeros(4))
+    assert_allclose(model.decision_function(X), before, atol=1e-12)
+
+
 @pytest.mark.parametrize("n_hidden", [4, 10, 20, 50])
 def test_many_blocks_stay_right_however_ill_conditioned(n_hidden, monkeypatch):
     monkeypatch.setattr(least_squares, "_BLOCK_NUMBERS", 3000)

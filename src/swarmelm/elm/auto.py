@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 from sklearn.utils import gen_batches
-from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from swarmelm.checks import check_count, make_generator
 from swarmelm.elm.base import Classifier, Network, Regressor
 from swarmelm.elm.fitness import Rows
+from swarmelm.elm.least_squares import one_blas_thread
 from swarmelm.elm.network import Array
 from swarmelm.elm.radial import (
     Block,
@@ -30,7 +28,6 @@ _MAX_GROUP = 1500  # nodes in one group
 _TUNING_ROWS = 5000  # further rows count only in the output weights
 _RARE_CLASS = 50  # tuning rows that a rare class keeps, if it has them
 _BLOCK = 1000  # rows whose hidden layer is in memory at once
-_thread_pools = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
 
 
 class _AutoELM(Network):
@@ -50,8 +47,7 @@ class _AutoELM(Network):
         check_count("max_hidden", self.max_hidden, optional=True)
         rng = make_generator(self.random_state)
         rows = self._rows(X, y, sample_weight)
-        # Several threads slow these mid-sized solves under load, and change their rounding.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             raw = self._pose(rows, rng)
             self._learn_scaling(raw.Z)
             direct = self._fit_direct(raw)
@@ -174,10 +170,8 @@ class _AutoELM(Network):
             compact = replace(compact, left_out=full.left_out)
         return nodes, compact
 
-    def _outputs(self, X: Any) -> Array:
-        check_is_fitted(self, "output_weights_")
-        X = validate_data(self, X, dtype=[np.float64, np.float32], reset=False)
-        return np.concatenate([self._block_outputs(X[b]) for b in gen_batches(len(X), _BLOCK)])
+    def _blocks(self, n_rows: int) -> Iterator[slice]:
+        return gen_batches(n_rows, _BLOCK)
 
     def _paths(self, X: Array) -> tuple[Array, Array]:
         """Return the outputs of the direct links and of the hidden layer."""

@@ -1,8 +1,10 @@
 """What all the estimators share: checking rows, coding targets, and predicting."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array
@@ -25,6 +27,9 @@ class Network(BaseEstimator):
     hidden_bias_: Array
     output_weights_: Array
 
+    def _blocks(self, n_rows: int) -> Iterator[slice]:
+        return row_blocks(n_rows, len(self.hidden_bias_))
+
     def _block_outputs(self, X: Array) -> Array:
         H = hidden_layer(X, self.hidden_weights_, self.hidden_bias_, self.activation)
         return H @ self.output_weights_
@@ -32,8 +37,7 @@ class Network(BaseEstimator):
     def _outputs(self, X: Any) -> Array:
         check_is_fitted(self, "output_weights_")
         X = validate_data(self, X, dtype=_FLOATS, reset=False)
-        blocks = row_blocks(len(X), len(self.hidden_bias_))
-        return np.concatenate([self._block_outputs(X[block]) for block in blocks])
+        return np.concatenate([self._block_outputs(X[block]) for block in self._blocks(len(X))])
 
     def _rows(
         self, X: Any, y: Any, sample_weight: Any = None, *, reset: bool = True, labels: Any = None
@@ -44,6 +48,8 @@ class Network(BaseEstimator):
         """
         if reset:  # a fit that fails must not leave the last one's weights beside new classes
             self.__dict__.pop("output_weights_", None)
+        if isinstance(y, pd.Series) and not y.hasnans:
+            y = y.to_numpy()  # scikit-learn would turn "boolean" and "Int64" labels into floats
         many = self.__sklearn_tags__().target_tags.multi_output
         X, y = validate_data(
             self, X, y, dtype=_FLOATS, multi_output=many, y_numeric=many, reset=reset
@@ -52,7 +58,7 @@ class Network(BaseEstimator):
         T, weights = self._code(y, weights, reset, labels)
         if weights is None or weights.all():
             return Rows(X, T, weights)
-        if not weights.any():
+        if not weights.any() and reset:
             raise ValueError("every row's weight is zero: at least one must be positive")
         return Rows(X[weights > 0], T[weights > 0], weights[weights > 0])
 

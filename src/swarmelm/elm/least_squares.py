@@ -5,9 +5,12 @@ columns, where H = QR and C = Q'T. It has H's singular values and the same least
 """
 
 from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy import linalg
+from threadpoolctl import ThreadpoolController
 
 from swarmelm.elm.fitness import Rows
 from swarmelm.elm.network import Array, hidden_layer
@@ -15,6 +18,12 @@ from swarmelm.elm.network import Array, hidden_layer
 _BLOCK_NUMBERS = 1_000_000
 # Normal equations are several times faster than QR, and lose cond(H) ** 2 * eps in the weights.
 _MAX_GRAM_CONDITION = 1e5
+_thread_pools = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
+
+
+def one_blas_thread() -> Any:
+    """Return a context with one BLAS thread: more slow small solves down, and change rounding."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
@@ -43,9 +52,9 @@ def fold_rows(
     quick = _fold_by_gram(systems(), n_hidden) if len(blocks) > 1 else None
     if quick is not None:
         return quick
-    folded = np.empty((0, n_hidden + rows.T.shape[1]))
+    folded: Array = np.empty((0, n_hidden + rows.T.shape[1]))
     for H, T in systems():
-        folded = np.linalg.qr(np.block([[folded], [H, T]]), mode="r")[:n_hidden]
+        folded = np.asarray(np.linalg.qr(np.block([[folded], [H, T]]), mode="r"))[:n_hidden]
     return folded
 
 

@@ -53,8 +53,14 @@ class _PlainELM(BaseELM):
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, reset: bool, labels: Any = None) -> Self:
         self._check_layer()
+        layer = {"n_hidden": self.n_hidden, "activation": self.activation}
+        if not reset and not hasattr(self, "_layer"):
+            raise ValueError("a model loaded from a file cannot learn more rows: call fit")
+        if not reset and layer != self._layer:
+            raise ValueError(f"partial_fit began with {self._layer}; call fit to use {layer}")
         rows = self._rows(X, y, sample_weight, reset=reset, labels=labels)
         if reset:
+            self._layer: dict[str, Any] = layer
             size = (rows.X.shape[1] + 1) * self.n_hidden
             vector = make_generator(self.random_state).uniform(-1.0, 1.0, size)
             self.hidden_weights_, self.hidden_bias_ = unpack(vector, self.n_hidden)

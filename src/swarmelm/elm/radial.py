@@ -222,7 +222,9 @@ def weigh_copies(table: Array, weights: Array) -> Array:
         return weights
     counts = (np.unique(column, return_counts=True)[1] for column in table.T)
     entropy = sum(special.entr(count / len(table)).sum() for count in counts)
-    return np.bincount(kinds, weights)[kinds] if entropy > np.log(20 * len(table)) else weights
+    if entropy <= np.log(20 * len(table)):
+        return weights
+    return np.bincount(kinds, weights).astype(float)[kinds]
 
 
 def _fit_group(

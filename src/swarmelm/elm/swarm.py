@@ -1,28 +1,26 @@
 """ELMs whose hidden layer is found by an optimiser."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import copy
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from swarmelm.checks import check_choice, check_number, make_generator
+from swarmelm.checks import check_choice, check_count, check_number, make_generator
 from swarmelm.elm.base import Classifier, Regressor
 from swarmelm.elm.compiled import compile_fitness
 from swarmelm.elm.fitness import FITNESSES, Fitness, Rows
+from swarmelm.elm.least_squares import one_blas_thread
 from swarmelm.elm.network import unpack
 from swarmelm.elm.plain import BaseELM
 from swarmelm.optimize import Optimizer, Problem, minimize
 from swarmelm.optimize.driver import make_optimizer
 
 DEFAULT_ITERATIONS = 50
-_thread_pools = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
 
 
 class _SwarmELM(BaseELM):
@@ -68,6 +66,10 @@ class _SwarmELM(BaseELM):
         check_number("validation_fraction", self.validation_fraction, 0, 1, strict=True)
         if (X_val is None) != (y_val is None):
             raise ValueError("give both X_val and y_val, or neither")
+        if not isinstance(self.optimizer_options, Mapping | None):
+            raise ValueError(f"optimizer_options must be a dict, not {self.optimizer_options!r}")
+        if self.n_jobs not in range(-64, 0):  # -1 is every core, -2 all but one, as in joblib
+            check_count("n_jobs", self.n_jobs, optional=True)
         optimizer = make_optimizer(self.optimizer, **(self.optimizer_options or {}))
         rng = make_generator(self.random_state)
 
@@ -78,6 +80,8 @@ class _SwarmELM(BaseELM):
             train, validation = _hold_out(train, self.validation_fraction, rng)
         elif validating:
             validation = _widen(self._rows(X_val, y_val, reset=False))
+            if not len(validation.X):
+                raise ValueError("class_weight gives every validation row a weight of zero")
         if self.fitness == "loo" and not self.alpha and len(train.X) <= self.n_hidden:
             raise ValueError(
                 f'fitness="loo" needs more rows than nodes, or alpha > 0: there are '
@@ -86,8 +90,7 @@ class _SwarmELM(BaseELM):
         fitness = Fitness(
             train, validation, self.n_hidden, self.fitness, self.activation, float(self.alpha)
         )
-        # BLAS threads slow small solves down badly, so candidates are shared out instead.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():  # n_jobs shares the candidates out instead
             self._search(fitness, optimizer, rng)
             self._learn(rows)
         return self
@@ -157,7 +160,7 @@ class SwarmELMRegressor(Regressor, _SwarmELM):
     validation_fraction : float
         The share of rows held out when ``fit`` is given no validation rows.
     n_jobs : int, optional
-        Threads that score candidates. The result does not depend on it.
+        Threads that score candidates; -1 for all cores. The result does not depend on it.
     verbose : bool
         Show a progress bar.
 

@@ -22,7 +22,8 @@ class SwarmSettings:
     Parameters
     ----------
     n_particles : int, optional
-        Particles in each swarm. By default an iteration costs 2n evaluations.
+        Particles in each swarm. By default an iteration costs 2n evaluations, or more where
+        that would leave a swarm under 4 particles.
     inertia : float or (float, float)
         A constant, or the ends of a linear schedule.
     c1, c2 : float
