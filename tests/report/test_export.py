@@ -22,6 +22,11 @@ def test_markdown_labels_what_is_published():
     ]
 
 
+def test_large_errors_are_written_out():
+    table = pd.DataFrame({"test_rmse": [9755.2], "test_sd": [931.0], "difference": [1234.5]})
+    assert export.to_markdown(table).splitlines()[2] == "| 9,755 | 931 | +1,234 |"
+
+
 def test_the_leak_is_labelled():
     assert "test rows (leak)" in export.to_markdown(pd.DataFrame({"fitness": ["test"]}))
 

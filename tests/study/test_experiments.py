@@ -117,7 +117,7 @@ def test_made_up_fireworks_results_give_each_verdict():
     assert verdicts["FWAELM's test error is 29.58% under ELM's"] == "only with leak"
     assert verdicts["Test RMSE of ELM"] == "reproduced"
     assert verdicts["Test RMSE of SVM"] == "not reproduced"
-    assert verdicts["More iterations take longer"] == "inconclusive"
+    assert verdicts["More iterations take longer"] == "not reproduced"
 
 
 def test_the_benchmark_functions_against_their_textbook_forms():

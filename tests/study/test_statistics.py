@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from swarmelm.report.prose import clear_gaps
 from swarmelm.study.statistics import friedman, holm, mean_bands, paired_tests, wilcoxon
 
 rng = np.random.default_rng(0)
@@ -53,6 +54,16 @@ def test_identical_methods_show_no_difference(test):
     assert (table.filter(like="p_") == 1).all(axis=None)
     assert (table[["difference", "low", "high"]] == 0).all(axis=None)
     assert friedman(twins)[1] == 1
+
+
+def test_two_equal_gaps_are_two_tosses_of_a_coin():
+    assert paired_tests(pd.DataFrame({"a": [81, 91], "b": [80, 90]}), 0.3).p_corrected_t[0] == 0.5
+
+
+def test_wilcoxons_winner_is_the_one_that_its_ranks_favour():
+    tests = paired_tests(pd.DataFrame({"a": [1.0] * 29 + [-100], "b": 0.0}), 0.0)
+    assert tests.difference[0] < 0
+    assert [len(side) for side in clear_gaps(tests, "p_wilcoxon")] == [1, 0]
 
 
 def test_friedman_by_hand():

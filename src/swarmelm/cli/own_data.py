@@ -12,7 +12,6 @@ from swarmelm.atomic import write_atomically
 if TYPE_CHECKING:
     from swarmelm.data.files import Problem
 
-_NOTEBOOK = "beyond/your_data"
 _READER_OPTIONS = (
     *("header", "skip_rows", "separator", "decimal", "encoding", "sheet", "missing"),
     *("categorical", "drop", "keep"),
@@ -108,7 +107,7 @@ def _load(args: argparse.Namespace) -> "Problem":
 
 def _compare(args: argparse.Namespace) -> None:
     from swarmelm.report.execute import execute_notebooks
-    from swarmelm.report.page import build_report
+    from swarmelm.report.page import OWN_DATA, build_report
     from swarmelm.study.own_data import check_methods
 
     methods = None
@@ -139,9 +138,9 @@ def _compare(args: argparse.Namespace) -> None:
         "out": str(out),
     }
     given = {name: value for name, value in parameters.items() if value is not None}
-    root = execute_notebooks([_NOTEBOOK], given)
+    root = execute_notebooks([OWN_DATA], given)
     page = build_report(root)
-    verdict = (root / "figures" / f"{_NOTEBOOK}_verdict.txt").read_text(encoding="utf-8")
+    verdict = (root / "figures" / f"{OWN_DATA}_verdict.txt").read_text(encoding="utf-8")
     _print(f"{page}\n{verdict.strip()}\n")
 
 

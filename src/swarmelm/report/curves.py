@@ -48,15 +48,17 @@ def show_fit(notebook: Notebook, source: Curve, method: Method) -> pd.DataFrame:
     figure, (top, bottom) = panels(2, 1, 4.6, sharex=True, height_ratios=[2, 1])
     dots = {"s": 3, "color": GREY, "alpha": 0.35, "linewidths": 0, "rasterized": True}
     top.scatter(points["x"], points["noisy"], label="Noisy training points", **dots)
-    top.plot(points["x"], points["true"], color=BLUE, linewidth=2.6, label="True curve")
-    top.plot(points["x"], points["fit"], "--", color=VERMILION, label=f"{method.name}'s fit")
+    top.plot(points["x"], points["true"], color=BLACK, linewidth=0.9, label="True curve", zorder=3)
+    top.plot(
+        points["x"], points["fit"], color=VERMILION, linewidth=2.4, label=f"{method.name}'s fit"
+    )
     top.set_ylabel("y")
     profile = np.sqrt(np.mean(np.stack(results["profile"]) ** 2, axis=0))
     edges = np.linspace(-X_LIMIT, X_LIMIT, len(profile) + 1)
     look = {"fill": True, "color": SKY, "alpha": 0.3, "linewidth": 0}
     bottom.stairs(profile, edges, baseline=-profile, label="RMSE over all trials", **look)
     bottom.plot(points["x"], points["residual"], color=VERMILION)
-    reach = max(0.04, 1.05 * points["residual"].abs().max())  # one scale for the four figures
+    reach = max(0.06, 1.05 * points["residual"].abs().max())  # one scale for the four figures
     bottom.set(xlabel="x", ylabel="Fit - true", ylim=(-reach, reach))
     legend_below(figure, 4)
     nodes, errors = len(model.hidden_bias_), results["test_rmse"]

@@ -76,8 +76,10 @@ def _cells(table: pd.DataFrame, digits: str) -> list[list[str]]:
         if isinstance(value, str):
             return FITNESS_LABELS.get(value, value) if column == "fitness" else value
         form = COLUMNS.get(column.removeprefix("paper_"), ("", digits))[1]
-        if isinstance(value, int | np.integer) or (form.endswith("g") and 1e3 <= abs(value) < 1e12):
-            form = ",.0f"
+        if isinstance(value, int | np.integer) or (
+            "e+" in format(value, form) and abs(value) < 1e9
+        ):
+            form = "+,.0f" if form.startswith("+") else ",.0f"
         return format(value, form).removesuffix(".")
 
     rows = ([cell(*item) for item in row.items()] for row in table.to_dict("records"))

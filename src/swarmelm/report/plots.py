@@ -55,7 +55,9 @@ def spread(
         axes.barh(row, upper - lower, 0.7, lower, color=SKY, alpha=0.25, label="Middle half")
         heights = row + jitter.uniform(-0.27, 0.27, len(scores))
         axes.scatter(scores, heights, 7, BLUE, alpha=0.6, linewidths=0, label="One trial")
-        axes.plot(scores.mean(), row, "|", color=BLACK, markersize=16, mew=1.8, label="Our mean")
+        axes.plot(
+            scores.mean(), row, "|", color=BLACK, markersize=16, mew=1.8, label="Trials' mean"
+        )
     if published is not None:
         look = {"color": VERMILION, "mec": "white", "markersize": 6, "label": "Published mean"}
         axes.plot(published[list(groups)], range(len(groups)), "D", **look)

@@ -16,4 +16,5 @@ def listing(names: Iterable[object], nothing: str = "none") -> str:
 def clear_gaps(tests: pd.DataFrame, p_column: str) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the tests in which the first method is significantly higher, and lower."""
     clear = tests[tests[p_column] <= LEVEL]
-    return clear[clear["difference"] > 0], clear[clear["difference"] < 0]
+    higher = clear["ranks"] == "higher" if "wilcoxon" in p_column else clear["difference"] > 0
+    return clear[higher], clear[~higher]

@@ -29,14 +29,14 @@ from swarmelm.study.verdicts import (
 )
 
 ELM, PSO, GC, S, H, GCH, LM = CPSO_METHODS
-SWARMS, NEW, COOPERATIVE = (PSO, GC, S, H, GCH), (GC, S, H, GCH), (S, H, GCH)
+SWARMS, NEW = (PSO, GC, S, H, GCH), (GC, S, H, GCH)
 Pairs = list[tuple[str, str]]
 Statement = tuple[str, Pairs, bool]  # its words, its pairs, and whether they are said to be alike
 _claim = partial(Claim, "CPSO")
 
 
 def _names(methods: Sequence[str]) -> str:
-    groups = {SWARMS: "the five swarms", COOPERATIVE: "the three cooperative swarms"}
+    groups = {SWARMS: "the five swarms", NEW: "the four new swarms"}
     listed = " and ".join(filter(None, [", ".join(methods[:-1]), methods[-1]]))
     return groups.get(tuple(methods), listed)
 
@@ -61,10 +61,11 @@ def _best(method: str) -> Statement:
 _LM_WORST = ("LM is worst", [(method, LM) for method in CPSO_METHODS[:-1]], False)
 
 # The prose beside Tables 3 to 8: what it says of Wilcoxon's test, and of the means alone.
+# Its "cooperative" methods are all four new ones, GCPSO included, as section 4 opens by saying.
 WILCOXON = {
     "cancer": [_beat(SWARMS, ELM), _beat(SWARMS, LM), _alike(*SWARMS), _beat([ELM], LM)],
     "diabetes": [_beat(SWARMS, ELM), _beat(SWARMS, LM), _alike(*SWARMS), _alike(ELM, LM)],
-    "ecoli": [_beat([GCH], ELM), _like([GC, S, H], ELM), _like([GC, S, H], PSO)],
+    "ecoli": [_beat([GCH], ELM), _like([PSO, GC, S, H], ELM), _like([GC, S, H], PSO)],
     "glass": [
         *(_beat([H], other) for other in (ELM, PSO, LM)),
         _like([GC, S, GCH], PSO),
@@ -73,15 +74,15 @@ WILCOXON = {
     "heart": [
         *(_beat([GCH], other) for other in (ELM, PSO, LM)),
         _like([GC, S, H], GCH),
-        *(_beat(COOPERATIVE, other) for other in (ELM, LM)),
+        *(_beat(NEW, other) for other in (ELM, LM)),
     ],
     # The text lists CPSO-H on both sides; its table suggests that the second is CPSO-S.
     "iris": [_beat([PSO, H, GCH], ELM), _like([GC, S], ELM), _LM_WORST],
 }
 ORDER = {
     "cancer": [_best(GCH)],
-    "diabetes": [_best(GC), _beat(COOPERATIVE, ELM, PSO, LM)],
-    "ecoli": [_best(GCH), _beat([S, H], PSO, ELM), _LM_WORST],
+    "diabetes": [_best(GC), _beat(NEW, ELM, PSO, LM)],
+    "ecoli": [_best(GCH), _beat([GC, S, H], PSO, ELM), _LM_WORST],
     "glass": [_best(H), _beat([GC, S, GCH], PSO), _LM_WORST],
     "heart": [_best(GCH)],
     "iris": [_best(GCH), _beat(SWARMS, ELM, LM)],
@@ -132,7 +133,7 @@ def cpso_claims(results: pd.DataFrame, test: str = "signed-rank") -> Iterator[Cl
         "ELM trains faster than LM",
         "on every data set",
         f"on {quicker} of {len(seconds)} data sets",
-        all_of(higher(table[LM], table[ELM]) for table in seconds),
+        fact(quicker == len(seconds)),  # a p-value on times would differ from run to run
     )
     yield from internal_checks()
 
@@ -169,7 +170,7 @@ def _unstable(name: str, table: pd.DataFrame) -> Claim:
     return _claim(
         f"Beside {CPSO_PLACES[name]}",
         "comparison",
-        f"{name.title()}: LM is the least stable",
+        f"{name.title()}: LM is unstable, with a wider spread than each ELM's",
         spread(CPSO_RESULTS.loc[name, "paper_sd"]),
         spread(table.std()),
         all_of(higher(strays[LM], strays[method]) for method in CPSO_METHODS[:-1]),

@@ -40,6 +40,14 @@ def plain_elm(nodes: int = ELM_NODES, name: str = "ELM") -> Method:
     return Method(name, ELMRegressor(nodes), "train", labels={"fitness": "train"})
 
 
+def svms() -> list[Method]:
+    """Return the SVM with its epsilon cross-validated, and with libsvm's default."""
+    return [
+        Method(name, svm, "train", labels={"fitness": "train"})
+        for name, svm in (("SVM", curve_svm()), (FIXED_SVM, curve_svm((0.1,))))
+    ]
+
+
 def run_nodes(
     experiment: Experiment,
     counts: Iterable[int],
@@ -84,9 +92,7 @@ def run_table(
             searched("ELM", "random", fitness, ELM_NODES, max_evals=ELM_DRAWS),
         ]
         if fitness == "train":
-            for name, svm in (("SVM", curve_svm()), (FIXED_SVM, curve_svm((0.1,)))):
-                methods.append(Method(name, svm, "train", labels={"fitness": fitness}))
-            methods.append(plain_elm(name=SINGLE))
+            methods += [*svms(), plain_elm(name=SINGLE)]
         equal = [
             searched(EQUAL_PSO, "pso", fitness, nodes),
             searched("Random search", "random", fitness, nodes),

@@ -95,7 +95,8 @@ def _level(first: pd.Series, *others: pd.Series) -> Finding:
 
 
 def _slower(first: pd.Series, second: pd.Series) -> Finding:
-    return f"in {(first > second).sum()} of {len(first)} trials", higher(first, second)
+    slower = first.median() > second.median()  # a p-value on times would differ from run to run
+    return "a longer median time" if slower else "no longer median time", fact(slower)
 
 
 def _minimum(errors: pd.DataFrame, nodes: int) -> Finding:
@@ -147,8 +148,8 @@ def _figure2(results: pd.DataFrame) -> Iterator[Row]:
         errors = by_trial(results, metric, "iteration")
         words = f"The {name} error falls from 1 to {FWA_PLATEAU} iterations"
         yield row(words, _lower(errors[FWA_PLATEAU], errors[1]))
-    words = f"The test error has levelled off by {FWA_PLATEAU} iterations"
-    yield row(words, _level(errors[FWA_PLATEAU], errors[fwa.LAST_ITERATION]))
+        words = f"The {name} error has levelled off by {FWA_PLATEAU} iterations"
+        yield row(words, _level(errors[FWA_PLATEAU], errors[fwa.LAST_ITERATION]))
     seconds = by_trial(results, "seconds", "iteration")
     yield row("More iterations take longer", _slower(seconds[fwa.LAST_ITERATION], seconds[1]))
 
@@ -162,7 +163,11 @@ def _figures3to6(results: pd.DataFrame) -> Iterator[Row]:
         words = f"FWAELM fits {title} better than ELM"
         finding = _lower(errors["FWAELM"], errors["ELM"])
         yield _comparison(f"Section 4.3, Figures {place}", words, finding)
-    squares = np.stack(results.query("dataset == 'sinc' and method == 'ELM'")["profile"]) ** 2
+    profiles = by_trial(results[results["dataset"] == "sinc"], "profile")
+    peaks = profiles.map(max)
+    words = "FWAELM's fit of sinC is steadier along x: its worst stretch is better than ELM's"
+    yield _comparison("Section 4.3, Figure 4", words, _lower(peaks["FWAELM"], peaks["ELM"]))
+    squares = np.stack(profiles["ELM"]) ** 2
     x = np.arange(-X_LIMIT, X_LIMIT) + 0.5
     named = (x < -6) | (np.abs(x) < 1) | (x > 8)
     elsewhere, there = (
@@ -181,13 +186,15 @@ def _table1(results: pd.DataFrame) -> Iterator[Row]:
     swarm, paper = errors["FWAELM"], FWA_RESULTS["paper_test_rmse"]
     words = f"FWAELM's test error is {FWA_REDUCTION}% under ELM's"
     yield "Abstract, Table 1", "mean", words, f"{FWA_REDUCTION}%", _reduction(swarm, errors["ELM"])
-    for words, rivals in (
-        ("FWAELM has the least test error of the four methods", paper.index.drop("FWAELM")),
-        (f"FWAELM with {fwa.NODES} nodes does better than ELM with {fwa.ELM_NODES}", ["ELM"]),
-    ):
-        printed = _means(paper[["FWAELM"]], paper[rivals].nsmallest(1))
-        finding = _lower(swarm, *(errors[rival] for rival in rivals))
-        yield _comparison("Section 4.4, Table 1", words, finding, printed)
+    row: Callable[..., Row] = partial(_comparison, "Section 4.4, Table 1")
+    rivals = paper.drop("FWAELM")
+    words = "FWAELM has the least test error of the four methods"
+    finding = _lower(swarm, *(errors[rival] for rival in rivals.index))
+    yield row(words, finding, _means(paper[["FWAELM"]], rivals.nsmallest(1)))
+    words = f"FWAELM with {fwa.NODES} nodes does as well as ELM with {fwa.ELM_NODES}"
+    evidence = no_lower(np.log(errors["ELM"]), np.log(swarm), ERROR_MARGIN)
+    printed = _means(paper[["FWAELM"]], paper[["ELM"]])
+    yield row(words, (_means(swarm, errors["ELM"]), evidence), printed)
     words = "Drawing ELMs for much longer leaves their best error as it is"
     yield _comparison("Section 4.1", words, _level(errors["ELM"], errors[fwa.EQUAL_ELM]))
     seconds = by_trial(results, "seconds")

@@ -100,6 +100,8 @@ def fit_trial(
         _warmed_up.add(kind)
         clone(model).set_params(max_iter=1).fit(X, y, **steering)
     with warnings.catch_warnings(action="ignore", category=FitFailedWarning):
+        # A fold of a small file may hold one class only; the search then takes its first setting.
+        warnings.filterwarnings("ignore", "One or more of the test scores are non-finite")
         started = time.process_time()
         model.fit(X, y, **steering)
         return model, split, time.process_time() - started

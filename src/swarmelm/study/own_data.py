@@ -21,7 +21,7 @@ from swarmelm.study.runner import run_trials
 
 METHODS = ("elm", "elm-all", *OPTIMIZERS, "auto", "svm", "forest")
 DEFAULT_METHODS = ("elm", "elm-all", "random", "pso", "gc-cpso-h", "auto", "svm", "forest")
-NODES, EVALS, TRIALS = 20, 5000, 20
+NODES, EVALS, TRIALS = 20, 5000, 15
 MAX_DEFAULT_SVM_ROWS = 5000  # its time grows with the square of the rows
 
 # The paper's 2n particles would use up the budget at once on a wide table, so an iteration gets

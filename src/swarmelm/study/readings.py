@@ -1,22 +1,23 @@
 """The second fair readings of the two papers, each to be run on its own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
 from swarmelm.study import cpso, fwa
-from swarmelm.study.cpso_claims import COOPERATIVE, cpso_claims
+from swarmelm.study.cpso_claims import GCH, H, S, cpso_claims
 from swarmelm.study.experiment import Method
 from swarmelm.study.verdicts import judge
 
-DEFAULT = "default"
+DEFAULT, FIXED_EPSILON = "default", "epsilon fixed"
 
 
 def cpso_readings(name: str) -> Iterator[Method]:
     """Yield the paper's methods, and then those that each other reading changes."""
     methods = cpso.paper_methods(name)
     _, *swarms, lm = methods
-    cooperative = [method for method in swarms if method.name in COOPERATIVE]
+    cooperative = [method for method in swarms if method.name in (S, H, GCH)]
     yield from (method.variant({"reading": DEFAULT}) for method in methods)
     for reading, changed, options in (
         ("velocity cap", swarms, {"max_velocity": 0.5}),  # the domain, as in the swarms' source
@@ -28,7 +29,7 @@ def cpso_readings(name: str) -> Iterator[Method]:
 
 
 def fwa_readings() -> Iterator[Method]:
-    """Yield FWAELM under each reading of its operators, with each reading of its fitness."""
+    """Yield FWAELM under each reading of its operators and its fitness, and the SVM under both."""
     for fitness in fwa.READINGS:
         for reading, options in (
             (DEFAULT, None),
@@ -36,6 +37,8 @@ def fwa_readings() -> Iterator[Method]:
             ("selection by distance", {"selection": "distance"}),
         ):
             yield fwa.fwaelm(fitness).variant({"reading": reading}, optimizer_options=options)
+    for reading, svm in zip((DEFAULT, FIXED_EPSILON), fwa.svms(), strict=True):
+        yield replace(svm, name="SVM").variant({"reading": reading})
 
 
 def verdicts_by_reading(results: pd.DataFrame) -> pd.DataFrame:

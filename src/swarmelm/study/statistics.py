@@ -79,18 +79,25 @@ def paired_tests(
 ) -> pd.DataFrame:
     """Compare pairs of columns, by default all, by Wilcoxon and by the corrected resampled t-test.
 
-    ``low`` and ``high`` are the corrected 95% interval of method - versus.
+    ``low`` and ``high`` are the corrected 95% interval of method - versus, and ``ranks`` says
+    whether Wilcoxon's ranks put the method higher or lower.
     """
     rows = []
     for method, versus in combinations(scores.columns, 2) if pairs is None else pairs:
         gaps = differences(scores[method], scores[versus])
         gap, reach = gaps.mean(), half_width(gaps, test_share)
         p_t = 2 * p_above(abs(gap), standard_error(gaps, test_share), len(gaps) - 1)
+        if not np.ptp(gaps) and gap:  # a few equal gaps prove little: the sign test stands in
+            p_t = 2.0 ** (1 - len(gaps))
         p = wilcoxon(scores[method], scores[versus], test)
-        rows.append((method, versus, gap, gap - reach, gap + reach, p, min(p_t, 1.0)))
-    columns = ["method", "versus", "difference", "low", "high", "p_wilcoxon", "p_corrected_t"]
-    table = pd.DataFrame(rows, columns=columns)
-    table.insert(6, "p_wilcoxon_holm", holm(table["p_wilcoxon"]))
+        # Ranks can lean one way while the mean leans the other.
+        above = wilcoxon(scores[method], scores[versus], test, "greater")
+        below = wilcoxon(scores[method], scores[versus], test, "less")
+        lean = "higher" if above < below else "lower" if below < above else "level"
+        rows.append((method, versus, gap, gap - reach, gap + reach, lean, p, min(p_t, 1.0)))
+    columns = ["method", "versus", "difference", "low", "high", "ranks"]
+    table = pd.DataFrame(rows, columns=[*columns, "p_wilcoxon", "p_corrected_t"])
+    table.insert(7, "p_wilcoxon_holm", holm(table["p_wilcoxon"]))
     return table.assign(p_corrected_t_holm=holm(table["p_corrected_t"]))
 
 
