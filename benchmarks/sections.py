@@ -117,9 +117,9 @@ def cooperative(bench):
     for name in UCI_NAMES:
         split, fitness = _uci(name)
         cost = partial(_uci_cost, split, fitness.n_hidden, repeats=1)
-        # The methods take turns, so that a slow spell of the machine touches them all.
-        best = np.min([[cost(method) for method in ("pso", *COOPERATIVE)] for _ in range(7)], 0)
-        ratios.append(best[1:] / best[0])
+        # The methods take turns, so that a slow spell of the machine touches a whole turn.
+        turns = np.array([[cost(method) for method in ("pso", *COOPERATIVE)] for _ in range(11)])
+        ratios.append(np.median(turns[:, 1:] / turns[:, :1], axis=0))
     by_method = dict(zip(COOPERATIVE, np.transpose(ratios), strict=True))
     rows = [[method.upper(), *ratio] for method, ratio in by_method.items()]
     return table(["", *map(str.title, UCI_NAMES)], rows), [

@@ -165,3 +165,16 @@ def test_the_context_shortcut_changes_nothing():
     assert shortcut.calls > 0
     assert quick.nfev == 501
     assert_array_equal(plain.x, quick.x)
+
+
+@pytest.mark.parametrize("method", ["cpso-s", "cpso-h", "gc-cpso-h"])
+def test_rounding_errors_do_not_steer_a_search(method):
+    def search(error):
+        noise = np.random.default_rng(1)
+
+        def sphere(points):
+            return (points**2).sum(axis=1) * (1 + error * noise.standard_normal(len(points)))
+
+        return minimize(sphere, [(-1, 2)] * 40, method, max_iter=20, random_state=0).x
+
+    assert search(1e-14).tolist() == search(0.0).tolist()

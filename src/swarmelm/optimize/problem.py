@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from swarmelm.jit import jit
+
 Array = NDArray[np.float64]
 Objective = Callable[[Array], Any]
 # A search yields once an iteration: nothing, or numbers to keep in the history.
@@ -78,54 +80,62 @@ class Problem:
         if not len(points):
             return np.empty(0)
         # The objective gets a copy, since it may keep or change its argument.
-        values, lowest = self._count(self.objective(points.copy()), len(points))
-        if values[lowest] < self.best_value:
-            self._keep(points[lowest].copy(), values[lowest])
-        return self._unless_spent(values)
+        return self._count(self.objective(points.copy()), self.low, 0, points)
 
     def evaluate_in_context(self, context: Array, start: int, parts: Array) -> Array:
         """Score copies of ``context`` with ``parts`` put in from ``start`` (CPSO paper, eq. 7).
 
         An objective can offer a faster way through a method ``in_context`` with these arguments.
         """
-        window = slice(start, start + parts.shape[1])
         shortcut = getattr(self.objective, "in_context", None)
         if shortcut is None or not len(parts):
             self.require_room(len(parts))
             points = np.tile(context, (len(parts), 1))
-            points[:, window] = parts
+            points[:, start : start + parts.shape[1]] = parts
             return self.evaluate(points)
         parts = self._affordable(parts)
-        values, lowest = self._count(shortcut(context, start, parts), len(parts))
-        if values[lowest] < self.best_value:
-            point = context.copy()
-            point[window] = parts[lowest]
-            self._keep(point, values[lowest])
-        return self._unless_spent(values)
+        return self._count(shortcut(context, start, parts), context, start, parts)
 
     def _affordable(self, points: Array) -> Array:
         return points if self.max_evals is None else points[: self.max_evals - self.n_evals]
 
-    def _count(self, answer: Any, count: int) -> tuple[Array, int]:
+    def _count(self, answer: Any, context: Array, start: int, parts: Array) -> Array:
+        """Book the objective's ``answer`` for ``context`` with each of ``parts`` put in."""
         values = np.array(answer, dtype=np.float64)
-        if values.shape != (count,):
+        if values.shape != (len(parts),):
             raise ValueError(
-                f"the objective must return one value a point: expected shape {(count,)}, "
+                f"the objective must return one value a point: expected shape {(len(parts),)}, "
                 f"got {values.shape}"
             )
-        self.n_evals += count
-        lowest = values.argmin()
-        if not math.isfinite(values[lowest]):  # argmin finds any NaN
-            values[~np.isfinite(values)] = np.inf
-            lowest = values.argmin()
-        return values, int(lowest)
-
-    def _keep(self, point: Array, value: float) -> None:
-        if np.count_nonzero((self.low <= point) & (point <= self.high)) < len(point):
-            raise ValueError("the optimiser scored a point outside the bounds")
-        self.best_point, self.best_value = point, float(value)
-
-    def _unless_spent(self, values: Array) -> Array:
+        self.n_evals += len(parts)
+        point = np.empty(len(context))
+        value, inside = _take_best(values, context, start, parts, self.low, self.high, point)
+        if value < self.best_value:
+            if not inside:
+                raise ValueError("the optimiser scored a point outside the bounds")
+            self.best_point, self.best_value = point, value
         if self.n_evals == self.max_evals:
             raise BudgetSpentError
         return values
+
+
+# One compiled call, since a sub-swarm's whole batch can cost as little as a few NumPy calls.
+@jit(boundscheck=True)
+def _take_best(
+    values: Array, context: Array, start: int, parts: Array, low: Array, high: Array, point: Array
+) -> tuple[float, bool]:
+    """Make infinite what is not finite, and copy the best point to ``point``.
+
+    Return its value, and whether it lies inside the box.
+    """
+    lowest = 0
+    for i in range(len(values)):
+        if not math.isfinite(values[i]):
+            values[i] = math.inf
+        if values[i] < values[lowest]:
+            lowest = i
+    inside = True
+    for j in range(len(point)):
+        point[j] = parts[lowest, j - start] if 0 <= j - start < parts.shape[1] else context[j]
+        inside &= low[j] <= point[j] <= high[j]
+    return values[lowest], inside

@@ -125,13 +125,14 @@ class Swarm:
 
     def remember(self, values: Array) -> None:
         """Update the personal bests (eq. 3) and the swarm's best (eq. 4)."""
-        lowest = _keep_better(self.position, values, self.personal_best, self.personal_value)
-        improved = self.personal_value[lowest] < self.best_value
-        if self.radius is not None and self.best_value < np.inf:
-            self.radius.adapt(bool(improved))
-        if improved:
-            self.leader, self.best_value = lowest, self.personal_value[lowest]
-            self.best[:] = self.personal_best[lowest]
+        before = self.best_value
+        lowest, value = _keep_better(
+            self.position, values, self.personal_best, self.personal_value, self.best, before
+        )
+        if value < before:
+            self.leader, self.best_value = lowest, value
+        if self.radius is not None and before < np.inf:
+            self.radius.adapt(value < before)
 
     def move(self, inertia: float, rng: np.random.Generator) -> None:
         """Move every particle, whether or not that improves it."""
@@ -158,13 +159,23 @@ class Swarm:
 
 
 @jit()
-def _keep_better(position: Array, values: Array, best: Array, best_value: Array) -> int:
+def _keep_better(
+    x: Array, values: Array, personal: Array, personal_value: Array, best: Array, best_value: float
+) -> tuple[int, float]:
     for i in range(len(values)):
-        if values[i] < best_value[i]:
-            best_value[i] = values[i]
-            for j in range(position.shape[1]):
-                best[i, j] = position[i, j]
-    return int(best_value.argmin())
+        if values[i] < personal_value[i]:
+            personal_value[i] = values[i]
+            for j in range(x.shape[1]):
+                personal[i, j] = x[i, j]
+    lowest = int(personal_value.argmin())
+    if personal_value[lowest] >= best_value:
+        return lowest, best_value
+    # The hybrids score the best point again by another route, and rounding is no improvement.
+    is_new = best_value == np.inf
+    for j in range(x.shape[1]):
+        is_new |= best[j] != personal[lowest, j]
+        best[j] = personal[lowest, j]
+    return lowest, personal_value[lowest] if is_new else best_value
 
 
 @jit()
