@@ -7,10 +7,12 @@ import pandas as pd
 
 from swarmelm.data.curves import CURVES, X_LIMIT, noise_floor
 from swarmelm.report import plots
-from swarmelm.report.notebook import Notebook
+from swarmelm.report.notebook import Notebook, score
 from swarmelm.report.style import BLACK, BLUE, GREY, SKY, VERMILION, legend_below, panels
 from swarmelm.study.experiment import Method
+from swarmelm.study.fwa import NODES
 from swarmelm.study.measure import Curve, fit_trial
+from swarmelm.study.published import FWA_ROWS
 
 READING_TITLES = {"train": "Fitness on training rows", "test": "Fitness on test rows (a leak)"}
 
@@ -26,6 +28,17 @@ def reading_panels(rows: int = 1, height: float = 3.6) -> tuple[Any, dict[str, A
 def draw_floor(axes: Any, x: Any, floor: Any) -> None:
     """Draw the error that the noise alone causes."""
     axes.plot(x, np.broadcast_to(floor, np.shape(x)), ":", color=BLACK, label="Noise floor")
+
+
+def steady_score(trial: dict[str, Any]) -> str:
+    """Return what every processor agrees on about a trial.
+
+    The fireworks' amplitudes magnify rounding errors, so only a search's start is exact.
+    """
+    if pd.isna(trial.get("first_fitness")):
+        return score(trial)
+    side = "under" if trial["test_rmse"] < 3 * noise_floor(NODES, FWA_ROWS) else "over"
+    return f"starts at {trial['first_fitness']:.4f}, ends {side} three times the noise floor"
 
 
 def typical_trial(results: pd.DataFrame) -> int:

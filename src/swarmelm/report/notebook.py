@@ -1,5 +1,6 @@
 """A notebook's one helper: it runs experiments, and shows and saves what they give."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,11 @@ from swarmelm.report.style import use_style
 from swarmelm.study.experiment import Experiment, label_columns
 
 __all__ = ["Notebook", "size"]
+
+
+def score(trial: dict[str, Any]) -> str:
+    """Return a trial's test score, to the digits that every processor agrees on."""
+    return f"{trial['accuracy']:.4g}" if "accuracy" in trial else f"{trial['test_rmse']:.2g}"
 
 
 class Notebook:
@@ -68,15 +74,16 @@ class Notebook:
         self._list("text", suffix, text)
         display(Markdown(text))
 
-    def finish(self, results: pd.DataFrame | None = None) -> None:
+    def finish(
+        self, results: pd.DataFrame | None = None, check: Callable[[dict[str, Any]], str] = score
+    ) -> None:
         """Mark the files as complete, and print the first trial, which a quick run shares."""
         self.manifest.write(self.run.figures)
         if results is not None:
             first = results[results["trial"] == 0]
             labels = [name for name in label_columns(first) if first[name].nunique() > 1]
-            scores = first.filter(["accuracy", "test_rmse"]).sum(axis=1)
-            for row, score in zip(first[labels].to_numpy(), scores, strict=True):
-                print(*filter(pd.notna, row), f"{score:.{4 if score > 1 else 2}g}", sep=", ")
+            for row in first.to_dict("records"):
+                print(*filter(pd.notna, map(row.get, labels)), check(row), sep=", ")
 
     def path(self, suffix: str, extension: str) -> Path:
         """Return a file to write. From now until ``finish``, the old set no longer counts."""

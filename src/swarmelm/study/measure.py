@@ -114,6 +114,7 @@ def measure_trial(
     model, split, seconds = fit_trial(source, estimator, rows, seed, trial)
     result = _scores(model, split)
     if hasattr(model, "best_fitness_"):
+        result["first_fitness"] = float(model.history_["best"][0]) * split.unit
         result["best_fitness"] = model.best_fitness_ * split.unit
     if hasattr(model, "hidden_bias_"):
         result |= {"hidden": len(model.hidden_bias_), "evals": getattr(model, "n_evals_", 1)}
