@@ -1,0 +1,87 @@
+"""The docs' examples run, their links lead somewhere, and their numbers are the results'."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from swarmelm.report.catalogue import notebook_names, notebook_path
+from swarmelm.report.export import to_markdown
+from swarmelm.report.findings import refreshed_pages
+from swarmelm.report.manifest import read_manifests
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"(?<!<!-- not run -->\n)```python\n(.*?)```", re.DOTALL)
+
+
+def text_of(path):
+    return path.read_text(encoding="utf-8")
+
+
+def markdown_of(name):
+    cells = json.loads(notebook_path(name).read_bytes())["cells"]
+    written = [cell["source"] for cell in cells if cell["cell_type"] == "markdown"]
+    outputs = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
+    shown = [data["text/markdown"] for data in outputs if "text/markdown" in data]
+    return "\n".join(map("".join, written + shown))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.name
+)
+def test_the_examples_run(page, tmp_path):
+    (tmp_path / "example.py").write_text("\n".join(EXAMPLE.findall(text_of(page))), "utf-8")
+    done = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+def test_links_lead_to_files():
+    texts = {page: text_of(page) for page in PAGES}
+    texts |= {notebook_path(name): markdown_of(name) for name in notebook_names()}
+    for path, text in texts.items():
+        for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
+            assert (path.parent / link).exists(), f"{path.name} links to {link}"
+
+
+def test_the_tour_links_to_every_notebook():
+    tour = markdown_of("start")
+    assert [name for name in notebook_names() if f"({name}.ipynb)" not in tour] == ["start"]
+
+
+def test_the_docs_quote_the_committed_results():
+    for page, text in refreshed_pages(ROOT).items():
+        assert text == text_of(page), f"{page.name}: run python -m swarmelm.report.findings"
+
+
+def test_a_changed_result_is_noticed(tmp_path):
+    shutil.copytree(ROOT / "figures", tmp_path / "figures", ignore=shutil.ignore_patterns("*.p*"))
+    readme = Path(shutil.copy(ROOT / "README.md", tmp_path))
+    scorecard = tmp_path / "figures/beyond/claims_scorecard.md"
+    scorecard.write_text(re.sub(r"\d+", "999", text_of(scorecard), count=1), "utf-8")
+    assert refreshed_pages(tmp_path)[readme] != text_of(readme)
+
+
+def test_the_scorecard_counts_the_claims():
+    claims = pd.read_csv(ROOT / "figures/beyond/claims.csv")
+    scorecard = pd.read_csv(ROOT / "figures/beyond/claims_scorecard.csv")
+    counted = claims["verdict"].value_counts()
+    assert scorecard.iloc[-1][counted.index].tolist() == counted.tolist()
+    assert to_markdown(scorecard) == text_of(ROOT / "figures/beyond/claims_scorecard.md")
+
+
+def test_the_committed_notebooks_show_the_committed_full_size_results():
+    manifests = read_manifests(ROOT / "figures")
+    assert set(manifests) == set(notebook_names()) - {"start"}
+    for name, manifest in manifests.items():
+        assert manifest.parameters.get("trials", 50) >= 15
+        shown = markdown_of(name)
+        for item in manifest.items:
+            assert item["text"] in shown, item["name"]
+            if item["kind"] == "table":
+                assert text_of(ROOT / "figures" / f"{item['name']}.md") in shown, item["name"]
