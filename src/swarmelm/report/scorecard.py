@@ -58,20 +58,21 @@ def headline(claims: pd.DataFrame, accuracies: pd.DataFrame, errors: pd.DataFram
     overall, paper = table.pop("mean"), CPSO_RESULTS["paper_accuracy"].groupby("method").mean()
     best_on = [name.title() for name in table if table[name].idxmax() == GCH]
     rmse = errors.groupby(["method", "fitness"])["test_rmse"].mean()
-    verdict = claims.set_index("claim")["verdict"]
+    fireworks = claims.set_index("claim").loc["Test RMSE of FWAELM"]
     return "\n".join(
         [
-            f"- **Cooperative PSO.** Of its {len(means)} published mean accuracies, "
-            f"{(means == REPRODUCED).sum()} are reproduced, {(means == NOT_REPRODUCED).sum()} are "
-            "not, and the rest are inconclusive. Over the six data sets the swarms average "
+            f"- **Cooperative PSO.** Of its {len(means)} published mean accuracies we reproduce "
+            f"{(means == REPRODUCED).sum()} and do not reproduce {(means == NOT_REPRODUCED).sum()};"
+            " the rest are inconclusive. Over the six data sets the swarms average "
             f"{overall[list(SWARMS)].min():.1f}% to {overall[list(SWARMS)].max():.1f}% and the "
             f"plain ELM {overall['ELM']:.1f}%. The paper's favourite, {GCH}, averages "
             f"{overall[GCH]:.1f}% (published: {paper[GCH]:.1f}%) and has the best mean on "
             f"{listing(best_on, 'no data set')}.",
             f"- **Fireworks.** FWAELM's test error on sinC is {rmse['FWAELM', 'train']:.4f}, or "
             f"{rmse['FWAELM', 'test']:.4f} when the search is scored on the test rows, which is a "
-            f"leak. Verdict on the published {FWA_RESULTS.loc['FWAELM', 'paper_test_rmse']:.4f}: "
-            f"{verdict['Test RMSE of FWAELM']}. The paper's larger plain ELM gets "
+            f"leak. The published {FWA_RESULTS.loc['FWAELM', 'paper_test_rmse']:.4f} is "
+            f"{fireworks['without_leak']} without the leak, and {fireworks['with_leak']} with it. "
+            "The paper's larger plain ELM gets "
             f"{rmse['ELM', 'train']:.4f}, and random search at FWAELM's size and budget "
             f"{rmse['Random search', 'train']:.4f}.",
         ]
