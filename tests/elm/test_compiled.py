@@ -252,6 +252,22 @@ def test_a_value_depends_on_neither_batch_nor_threads(sizes, kind, rng, monkeypa
     assert threading.active_count() == threads
 
 
+@pytest.mark.parametrize(("count", "expected"), [(128, [32] * 4), (100, [50] * 2), (1, [1])])
+def test_two_threads_get_equal_shares(count, expected, rng, monkeypatch):
+    fitness, sizes = problem(rng, 40, 3, 4), []
+    compiled = compile_fitness(fitness, n_jobs=2)
+    monkeypatch.setattr(dispatch, "MIN_THREAD_WORK", 0)
+    monkeypatch.setattr(dispatch, "MAX_CALL_WORK", 56 * compiled._work)
+
+    def score(context, start, parts):
+        sizes.append(len(parts))
+        return np.zeros(len(parts))
+
+    monkeypatch.setattr(compiled, "_score", score)
+    compiled(draw(rng, fitness, count))
+    assert sizes == expected
+
+
 def test_shapes_are_checked_before_a_kernel_reads_memory(rng):
     compiled = compile_fitness(problem(rng))
     assert compiled(np.empty((0, 40))).shape == (0,)

@@ -97,10 +97,9 @@ class CompiledFitness:
             return out
         if count * self._work < MIN_THREAD_WORK:
             return self._score(context, start, parts)
-        size = min(
-            math.ceil(count / self._n_jobs), LANES * math.ceil(MAX_CALL_WORK / self._work / LANES)
-        )
-        shares = [parts[first : first + size] for first in range(0, count, size)]
+        largest = LANES * math.ceil(MAX_CALL_WORK / self._work / LANES)
+        rounds = math.ceil(count / largest / self._n_jobs)  # of equal shares, so no thread idles
+        shares = np.array_split(parts, min(rounds * self._n_jobs, count))
         score = partial(self._score, context, start)
         if self._n_jobs == 1:
             return np.concatenate([score(share) for share in shares])
