@@ -72,6 +72,12 @@ def _fireworks_cost(split, n_hidden, repeats):
     return _fit_cost(model, split.X_train, split.y_train, repeats=repeats)
 
 
+def _best_of_turns(jobs):
+    """Return each job's least cost. They take turns, since a slow spell can outlast a whole job."""
+    turns = [{name: job() for name, job in jobs.items()} for _ in range(3)]
+    return {name: min(turn[name] for turn in turns) for name in jobs}
+
+
 def peers(bench):
     costs = {}
     for name in UCI_NAMES:
@@ -85,12 +91,14 @@ def peers(bench):
             T_val=fitness.validation.T,
             nodes=fitness.n_hidden,
         )
-        costs[name] = {peer: bench.peer(peer, path) for peer in PEERS}
-        costs[name]["ours"] = _uci_cost(split, fitness.n_hidden, "pso")
+        jobs = {peer: partial(bench.peer, peer, path) for peer in PEERS}
+        ours = partial(_uci_cost, split, fitness.n_hidden, "pso")
+        costs[name] = _best_of_turns(jobs | {"ours": ours})
     split = draw_curve("sinc", np.random.default_rng(0))
     path = bench.save("sinc", X=split.X_train, y=split.y_train, T=split.y_train, nodes=10)
-    sinc = {peer: bench.peer(peer, path) for peer in ("intelelm", "mealpy", "niapy", "pinv_loop")}
-    sinc["ours"] = _fireworks_cost(split, 10, 7)
+    with_fireworks = "intelelm", "mealpy", "niapy", "pinv_loop"
+    jobs = {peer: partial(bench.peer, peer, path) for peer in with_fireworks}
+    sinc = _best_of_turns(jobs | {"ours": partial(_fireworks_cost, split, 10, 7)})
 
     def gains(peer):
         return [cost[peer] / cost["ours"] for cost in costs.values()]
