@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swarmelm.jit import jit
+from swarmelm.optimize.sweep import Sweep
 
 Array = NDArray[np.float64]
 Objective = Callable[[Array], Any]
@@ -96,6 +97,20 @@ class Problem:
         parts = self._affordable(parts)
         return self._count(shortcut(context, start, parts), context, start, parts)
 
+    def evaluate_sweep(self, sweep: Sweep) -> None:
+        """Take all the turns of a new ``sweep``.
+
+        An objective can take the first of them, or all, through a method ``begin_sweep(sweep)``
+        that returns how many points it scored.
+        """
+        shortcut = getattr(self.objective, "begin_sweep", None)
+        room = math.inf if self.max_evals is None else self.max_evals - self.n_evals
+        if shortcut is not None and sweep.wanted.size < room:
+            self.n_evals += shortcut(sweep)
+            if sweep.context_value < self.best_value:
+                self._keep_best(np.array([sweep.context_value]), self.low, 0, sweep.context[None])
+        sweep.finish(self.evaluate_in_context)
+
     def _affordable(self, points: Array) -> Array:
         return points if self.max_evals is None else points[: self.max_evals - self.n_evals]
 
@@ -108,18 +123,21 @@ class Problem:
                 f"got {values.shape}"
             )
         self.n_evals += len(parts)
+        self._keep_best(values, context, start, parts)
+        if self.n_evals == self.max_evals:
+            raise BudgetSpentError
+        return values
+
+    def _keep_best(self, values: Array, context: Array, start: int, parts: Array) -> None:
         point = np.empty(len(context))
         value, inside = _take_best(values, context, start, parts, self.low, self.high, point)
         if value < self.best_value:
             if not inside:
                 raise ValueError("the optimiser scored a point outside the bounds")
             self.best_point, self.best_value = point, value
-        if self.n_evals == self.max_evals:
-            raise BudgetSpentError
-        return values
 
 
-# One compiled call, since a sub-swarm's whole batch can cost as little as a few NumPy calls.
+# One compiled call, since a small batch can cost as little as a few NumPy calls.
 @jit(boundscheck=True)
 def _take_best(
     values: Array, context: Array, start: int, parts: Array, low: Array, high: Array, point: Array

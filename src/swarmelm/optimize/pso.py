@@ -1,14 +1,13 @@
 """PSO, GCPSO and the cooperative swarms, after Figures 1 to 3 of the CPSO paper."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from swarmelm.checks import check_choice, check_count
-from swarmelm.optimize.problem import MIN_POPULATION, Array, Problem, Search
+from swarmelm.optimize.problem import MIN_POPULATION, Problem, Search
+from swarmelm.optimize.subswarms import SubSwarms
 from swarmelm.optimize.swarm import Swarm, SwarmSettings
 
 
@@ -20,7 +19,7 @@ class PSO(SwarmSettings):
         position = problem.sample(rng, self.n_particles or problem.population)
         swarm = Swarm(position, problem.low, problem.high, self, self.guaranteed)
         while True:
-            _step(swarm, problem.evaluate, self.inertia_at(problem.progress), rng)
+            _step(swarm, problem, self.inertia_at(problem.progress), rng)
             yield dict(vars(swarm.radius)) if swarm.radius else None
 
 
@@ -62,34 +61,22 @@ class CPSO(SwarmSettings):
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         parts = partition(problem.dim, self.n_swarms)
         problem.require_room(self.swarm_size(parts[0].stop))
-        swarms = [self._swarm(problem, rng, part, False) for part in parts]
-        whole = None
+        starts = [problem.sample(rng, self.swarm_size(p.stop - p.start), p) for p in parts]
+        swarms, whole = SubSwarms(starts, problem.low, problem.high, self), None
         if self.hybrid:
-            whole = self._swarm(problem, rng, slice(0, problem.dim), self.guaranteed)
-        context, context_value = np.concatenate([swarm.best for swarm in swarms]), np.inf
-        scorers = [partial(problem.evaluate_in_context, context, part.start) for part in parts]
+            position = problem.sample(rng, self.swarm_size(problem.dim))
+            whole = Swarm(position, problem.low, problem.high, self, self.guaranteed)
         while True:
             inertia = self.inertia_at(problem.progress)
-            for part, swarm, score in zip(parts, swarms, scorers, strict=True):
-                swarm.best_value = context_value  # its best, in today's context, is the context
-                if self.rescore and problem.iteration > 0:
-                    swarm.personal_value = score(swarm.personal_best)
-                _step(swarm, score, inertia, rng)
-                context[part], context_value = swarm.best, swarm.best_value
+            swarms.score(problem, self.rescore and problem.iteration > 0)
+            swarms.move(inertia, rng)  # a move affects no other sub-swarm's scores, so it can wait
             if whole is None:
                 yield None
                 continue
-            whole.inject(context, rng)
-            _step(whole, problem.evaluate, inertia, rng)
-            for part, swarm in zip(parts, swarms, strict=True):
-                swarm.inject(whole.best[part], rng)
-            yield {"context_best": context_value, "q_best": whole.best_value}
-
-    def _swarm(
-        self, problem: Problem, rng: np.random.Generator, part: slice, guaranteed: bool
-    ) -> Swarm:
-        position = problem.sample(rng, self.swarm_size(part.stop - part.start), part)
-        return Swarm(position, problem.low[part], problem.high[part], self, guaranteed)
+            whole.inject(swarms.best, rng)
+            _step(whole, problem, inertia, rng)
+            swarms.inject(whole.best, rng)
+            yield {"context_best": swarms.best_value, "q_best": whole.best_value}
 
 
 def partition(dim: int, n_swarms: int) -> list[slice]:
@@ -100,14 +87,12 @@ def partition(dim: int, n_swarms: int) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
-def _step(
-    swarm: Swarm, score: Callable[[Array], Array], inertia: float, rng: np.random.Generator
-) -> None:
+def _step(swarm: Swarm, problem: Problem, inertia: float, rng: np.random.Generator) -> None:
     visible = swarm.visible()
     if visible is None:
-        values = score(swarm.position)
+        values = problem.evaluate(swarm.position)
     else:
         values = np.full(len(visible), np.inf)
-        values[visible] = score(swarm.position[visible])
+        values[visible] = problem.evaluate(swarm.position[visible])
     swarm.remember(values)
     swarm.move(inertia, rng)

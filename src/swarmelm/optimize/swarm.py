@@ -1,6 +1,7 @@
-"""One swarm of particles, which serves all five PSO variants. Equations are the CPSO paper's."""
+"""A swarm of particles, and how all the PSO variants move. Equations are the CPSO paper's."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,33 +96,61 @@ class Radius:
             self.failure_limit += 1
 
 
-class Swarm:
-    """Particles in a box: ``remember`` their scores, ``move`` them, ``inject`` a position."""
+class Particles:
+    """Positions in a box, their velocities, and the bests that pull them."""
 
-    def __init__(
-        self, position: Array, low: Array, high: Array, settings: SwarmSettings, guaranteed: bool
-    ) -> None:
+    def __init__(self, position: Array, low: Array, high: Array, settings: SwarmSettings) -> None:
         self.position = position
         self.velocity = np.zeros_like(position)
         self.personal_best = position.copy()
-        self.personal_value = np.full(len(position), np.inf)
-        self.best, self.best_value, self.leader = position[0].copy(), np.inf, 0
-        self.radius = None
-        if guaranteed:
-            self.radius = Radius(settings.rho, settings.success_limit, settings.failure_limit)
+        self.best, self.best_value = position[0].copy(), np.inf
         cap = settings.max_velocity
         fastest = np.full_like(low, _FASTEST) if cap is None else cap * (high - low)
         self._limits = np.array([low, high, fastest])
         self._rule = BOUNDARIES.index(settings.boundary)
         self._pulls = float(settings.c1), float(settings.c2)
-        self._draws = np.empty((3 if self._rule in (DAMP, REDRAW) else 2, *position.shape))
+        self._draws = np.zeros((3 if self._rule in (DAMP, REDRAW) else 2, *position.shape))
 
-    def visible(self) -> NDArray[np.bool_] | None:
-        """Return which particles to score under the invisible rule; None means all."""
+    def _inside(self) -> NDArray[np.bool_] | None:
+        """Mark the coordinates inside the box, or return None if the rule lets none leave."""
         if self._rule != INVISIBLE:
             return None
         low, high, _ = self._limits
-        return ((low <= self.position) & (self.position <= high)).all(axis=1)
+        return (low <= self.position) & (self.position <= high)
+
+    def _fly(self, inertia: float, searcher: int = -1, rho: float = 0.0) -> None:
+        _fly(
+            self.position,
+            self.velocity,
+            self.personal_best,
+            self.best,
+            self._draws,
+            self._limits,
+            self._rule,
+            inertia,
+            *self._pulls,
+            searcher,
+            rho,
+        )
+
+
+class Swarm(Particles):
+    """Particles in a box: ``remember`` their scores, ``move`` them, ``inject`` a position."""
+
+    def __init__(
+        self, position: Array, low: Array, high: Array, settings: SwarmSettings, guaranteed: bool
+    ) -> None:
+        super().__init__(position, low, high, settings)
+        self.personal_value = np.full(len(position), np.inf)
+        self.leader = 0
+        self.radius = None
+        if guaranteed:
+            self.radius = Radius(settings.rho, settings.success_limit, settings.failure_limit)
+
+    def visible(self) -> NDArray[np.bool_] | None:
+        """Return which particles to score under the invisible rule; None means all."""
+        inside = self._inside()
+        return None if inside is None else np.logical_and.reduce(inside, axis=1)
 
     def remember(self, values: Array) -> None:
         """Update the personal bests (eq. 3) and the swarm's best (eq. 4)."""
@@ -136,26 +165,29 @@ class Swarm:
 
     def move(self, inertia: float, rng: np.random.Generator) -> None:
         """Move every particle, whether or not that improves it."""
-        searcher, rho = (-1, 0.0) if self.radius is None else (self.leader, float(self.radius.rho))
-        _fly(
-            self.position,
-            self.velocity,
-            self.personal_best,
-            self.best,
-            rng.random(out=self._draws),
-            self._limits,
-            self._rule,
-            inertia,
-            *self._pulls,
-            searcher,
-            rho,
-        )
+        rng.random(out=self._draws)
+        if self.radius is None:
+            self._fly(inertia)
+        else:
+            self._fly(inertia, self.leader, float(self.radius.rho))
 
     def inject(self, point: Array, rng: np.random.Generator) -> None:
-        """Put a random particle of the first half at ``point``, never the leader (Figure 3)."""
-        half = len(self.position) // 2
-        chosen = int(rng.random() * (half - (self.leader < half)))
-        self.position[chosen + (chosen >= self.leader)] = point
+        """Put a random particle at ``point`` (Figure 3)."""
+        edges, sizes = (0, len(point)), (len(self.position),)
+        exchange(self.position, edges, sizes, (self.leader,), point, (rng.random(),))
+
+
+@jit()
+def exchange(x: Array, edges: Any, sizes: Any, leaders: Any, point: Array, draws: Any) -> None:
+    """Give each swarm's slice of ``point`` to a particle of its first half, never the leader.
+
+    Swarm k is ``x[:sizes[k], edges[k]:edges[k + 1]]``, and ``draws[k]`` in [0, 1) picks for it.
+    """
+    for k in range(len(sizes)):
+        half = sizes[k] // 2
+        chosen = int(draws[k] * (half - (leaders[k] < half)))
+        for j in range(edges[k], edges[k + 1]):
+            x[chosen + (chosen >= leaders[k]), j] = point[j]
 
 
 @jit()
