@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swarmelm.elm.network import Array, hidden_layer, output_weights, rank_cutoff, unpack
+from swarmelm.elm.network import Array, hidden_layer, output_weights, truncated_svd, unpack
 
 FITNESSES = ("validation", "train", "loo")
 
@@ -65,6 +65,5 @@ MIN_SLACK = 1e-9
 
 
 def _leverage(H: Array, alpha: float) -> Array:
-    U, singular, _ = np.linalg.svd(H, full_matrices=False)
-    kept = singular > rank_cutoff(*H.shape) * singular[0]
-    return U[:, kept] ** 2 @ (singular[kept] ** 2 / (singular[kept] ** 2 + alpha))
+    U, singular, _ = truncated_svd(H)
+    return U**2 @ (singular / (singular + alpha / singular))

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 Array = NDArray[np.float64]
+SMALLEST = 1e-280  # a number under this counts as zero, since dividing by it could overflow
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "sigmoid": expit,
@@ -36,13 +37,19 @@ def rank_cutoff(n_rows: int, n_hidden: int) -> float:
     return max(n_rows, n_hidden) * float(np.finfo(np.float64).eps)
 
 
+def truncated_svd(H: Array, n_rows: int | None = None) -> tuple[Array, Array, Array]:
+    """Return H's SVD without the singular values that count as zero."""
+    U, singular, Vt = np.linalg.svd(H, full_matrices=False)
+    kept = singular > max(rank_cutoff(n_rows or len(H), H.shape[1]) * singular[0], SMALLEST)
+    return U[:, kept], singular[kept], Vt[kept]
+
+
 def output_weights(H: Array, T: Array, alpha: float = 0.0, n_rows: int | None = None) -> Array:
     """Return the output weights pinv(H) @ T (FWA paper, eq. 4), shrunk by a ridge ``alpha``.
 
     ``n_rows`` is the real number of rows, where H and T stand for more rows than they have.
     """
-    U, singular, Vt = np.linalg.svd(H, full_matrices=False)
-    kept = singular > rank_cutoff(n_rows or len(H), H.shape[1]) * singular[0]
-    gain = singular[kept] / (singular[kept] ** 2 + alpha)
+    U, singular, Vt = truncated_svd(H, n_rows)
+    gain = 1 / (singular + alpha / singular)  # s / (s^2 + alpha), without a square to underflow
     # Applying the factors one by one keeps digits that forming pinv(H) would lose.
-    return Vt[kept].T @ (gain[:, None] * (U[:, kept].T @ T))
+    return Vt.T @ (gain[:, None] * (U.T @ T))
