@@ -152,7 +152,7 @@ def _hpelm_fit(X, y, n_hidden, weights=None, bias=None):
 def hpelm_large():
     X, y = regression(LARGE_ROWS, LARGE_FEATURES)
     _hpelm_fit(X[:100], y[:100], 5)
-    return time_and_memory(lambda: _hpelm_fit(X, y, LARGE_NODES), 5)
+    return time_and_memory(lambda: _hpelm_fit(X, y, LARGE_NODES), 3)
 
 
 def hpelm_error(n_rows, weights, bias):

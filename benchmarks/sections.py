@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from functools import partial
+from operator import itemgetter
 from statistics import geometric_mean
 
 import numba
@@ -207,7 +208,10 @@ def search_memory(bench):
 
 
 def plain_elm(bench):
-    theirs, ours = bench.peer("hpelm_large"), bench.fresh("plain_large", LARGE_ROWS, 5)
+    turns = [
+        (bench.peer("hpelm_large"), bench.fresh("plain_large", LARGE_ROWS, 3)) for _ in range(3)
+    ]
+    theirs, ours = (min(runs, key=itemgetter("seconds")) for runs in zip(*turns, strict=True))
     million = bench.fresh("plain_large", 1_000_000, 1)
     runs = [("hpelm", LARGE_ROWS, theirs), ("swarmelm", LARGE_ROWS, ours)]
     runs.append(("swarmelm", 1_000_000, million))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.utils.class_weight import compute_sample_weight
 
@@ -99,6 +99,35 @@ def test_many_blocks_stay_right_however_ill_conditioned(n_hidden, monkeypatch):
     H = hidden(model, split.X_train)
     expected = H @ np.linalg.lstsq(H, split.y_train, rcond=None)[0]
     assert_allclose(model.predict(split.X_train), expected, atol=1e-4 if n_hidden > 10 else 1e-8)
+
+
+@pytest.mark.parametrize("block_numbers", [4, 1000])
+@pytest.mark.parametrize("z", [15, 19.25, 20, 24, 26.9, 27.2, 30])
+def test_a_nearly_silent_layer_fits_as_a_loud_one_or_not_at_all(z, block_numbers, monkeypatch):
+    monkeypatch.setattr(least_squares, "_BLOCK_NUMBERS", block_numbers)
+    model = ELMRegressor(1, activation="rbf", random_state=0).fit(X[:, :1], Y[:, 0])
+    point = np.append(model.hidden_weights_, model.hidden_bias_)
+    inputs, y = z + np.linspace(0, 0.01, 9)[:, None], np.full(9, 100.0)
+    far = (inputs - point[1]) / point[0]
+    loud = np.exp(z**2 - inputs**2) * (z < 26)  # beyond that, the weight would overflow
+    assert_allclose(model.fit(far, y).predict(far), loud @ np.linalg.lstsq(loud, y)[0])
+    left_out = cross_val_predict(LinearRegression(fit_intercept=False), loud, y, cv=LeaveOneOut())
+    fitness = Fitness(Rows(far, y[:, None]), None, 1, "loo", "rbf")
+    assert fitness.score(point) == pytest.approx(rmse(left_out - y))
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1.0, 1e200])
+@pytest.mark.parametrize(
+    ("last", "needs_svd", "expected"),
+    [(1e-4, False, [-1, 2e4]), (1e-9, True, [-1, 2e9]), (1e-15, True, [1, 0]), (0.0, True, [1, 0])],
+)
+def test_only_a_doubtful_factor_takes_the_svd(last, needs_svd, expected, scale, monkeypatch):
+    calls, svd = [], np.linalg.svd
+    monkeypatch.setattr(np.linalg, "svd", lambda *a, **k: calls.append(a) or svd(*a, **k))
+    factor = scale * np.array([[1, last, 1], [0, last, 2]])
+    beta = least_squares.solve_factor(factor, 2, 0.0, n_rows=100)
+    assert_allclose(beta[:, 0], expected, rtol=1e-6, atol=1e-12)
+    assert bool(calls) == (needs_svd or scale != 1)
 
 
 @pytest.mark.parametrize("alpha", [0.0, 0.5])

@@ -5,19 +5,21 @@ columns, where H = QR and C = Q'T. It has H's singular values and the same least
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy import linalg
 from threadpoolctl import ThreadpoolController
 
 from swarmelm.elm.fitness import Rows
-from swarmelm.elm.network import Array, hidden_layer
+from swarmelm.elm.network import SMALLEST, Array, hidden_layer, output_weights
 
 _BLOCK_NUMBERS = 1_000_000
 # Normal equations are several times faster than QR, and lose cond(H) ** 2 * eps in the weights.
 _MAX_GRAM_CONDITION = 1e5
+# Under this, the rank cut-off drops nothing even with a billion rows.
+_MAX_TRIANGULAR_CONDITION = 1e6
 _thread_pools = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
 
 
@@ -58,6 +60,19 @@ def fold_rows(
     return folded
 
 
+def solve_factor(factor: Array, n_hidden: int, alpha: float, n_rows: int) -> Array:
+    """Return the output weights, by back-substitution where that equals the far slower SVD."""
+    R, C = factor[:, :n_hidden], factor[:, n_hidden:]
+    if not alpha and len(R) == n_hidden:
+        # Not SciPy's triangular solver: its BLAS has threads of its own, which fight NumPy's.
+        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+            solved = np.linalg.solve(R, np.hstack([np.eye(n_hidden), C]))
+            condition = np.linalg.norm(R) * np.linalg.norm(solved[:, :n_hidden])  # >= cond(R)
+            if 0 < condition < _MAX_TRIANGULAR_CONDITION:
+                return solved[:, n_hidden:].copy()
+    return output_weights(R, C, alpha, n_rows)
+
+
 def _hidden_block(X: Array, weights: Array, bias: Array, activation: str) -> Array:
     """Return ``hidden_layer``; SciPy's sigmoid alone would take as long as forming H'H."""
     if activation != "sigmoid":
@@ -78,7 +93,7 @@ def _fold_by_gram(systems: Iterator[tuple[Array, Array]], n_hidden: int) -> Arra
         gram += H.T @ H
         moments = moments + H.T @ T
     eigenvalues = np.linalg.eigvalsh(gram)
-    if not eigenvalues[0] > eigenvalues[-1] / _MAX_GRAM_CONDITION**2:
+    if not eigenvalues[0] > max(eigenvalues[-1] / _MAX_GRAM_CONDITION**2, SMALLEST):
         return None
-    R = linalg.cholesky(gram)
-    return np.hstack([R, linalg.solve_triangular(R, moments, trans="T")])
+    lower = np.linalg.cholesky(gram)
+    return np.hstack([lower.T, np.linalg.solve(lower, moments)])

@@ -5,8 +5,8 @@ from typing import Any, Self
 from swarmelm.checks import check_choice, check_count, check_number, make_generator
 from swarmelm.elm.base import Classifier, Network, Regressor
 from swarmelm.elm.fitness import Rows
-from swarmelm.elm.least_squares import fold_rows
-from swarmelm.elm.network import ACTIVATIONS, output_weights, unpack
+from swarmelm.elm.least_squares import fold_rows, solve_factor
+from swarmelm.elm.network import ACTIVATIONS, unpack
 
 # The solve keeps several matrices of nodes x nodes: 3.2 GB each at this limit.
 MAX_HIDDEN = 20_000
@@ -29,8 +29,9 @@ class BaseELM(Network):
         self._factor: Any = fold_rows(rows, *layer, None if reset else self._factor)
         self.n_samples_seen_: int = len(rows.X) + (0 if reset else self.n_samples_seen_)
         n_hidden = len(self.hidden_bias_)
-        R, C = self._factor[:, :n_hidden], self._factor[:, n_hidden:]
-        self.output_weights_ = output_weights(R, C, self.alpha, self.n_samples_seen_)
+        self.output_weights_ = solve_factor(
+            self._factor, n_hidden, self.alpha, self.n_samples_seen_
+        )
 
 
 class _PlainELM(BaseELM):
