@@ -91,7 +91,7 @@ class Problem:
         shortcut = getattr(self.objective, "in_context", None)
         if shortcut is None or not len(parts):
             self.require_room(len(parts))
-            points = np.tile(context, (len(parts), 1))
+            points = np.asarray(context)[None].repeat(len(parts), axis=0)
             points[:, start : start + parts.shape[1]] = parts
             return self.evaluate(points)
         parts = self._affordable(parts)

@@ -46,13 +46,15 @@ class Sweep:
 
     def finish(self, score: Callable[[Array, int, Array], Array]) -> None:
         """Take the turns that are left, scoring by ``score(context, start, parts)``."""
+        edges = self.edges.tolist()
         for k in range(self.turn, len(self.wanted)):
-            part, rows, values = slice(*self.edges[k : k + 2]), self.wanted[k], self.values[k]
-            values[rows] = score(self.context, int(part.start), self.points[rows, part])
-            lowest = values.argmin()
-            best, before = self.points[lowest, part], self.context_value
-            # The context itself may be among the candidates, and rounding is no improvement.
-            if values[lowest] < before and (before == np.inf or (best != self.context[part]).any()):
-                self.context[part], self.context_value = best, float(values[lowest])
-                self.winners[k] = lowest
+            part, rows, values = slice(edges[k], edges[k + 1]), self.wanted[k], self.values[k]
+            values[rows] = score(self.context, part.start, self.points[:, part].compress(rows, 0))
+            lowest, before = values.argmin(), self.context_value
+            if values[lowest] < before:
+                best = self.points[lowest, part]
+                # The context itself may be among the candidates, and rounding is no improvement.
+                if before == np.inf or best.tolist() != self.context[part].tolist():
+                    self.context[part], self.context_value = best, float(values[lowest])
+                    self.winners[k] = lowest
             self.turn = k + 1
