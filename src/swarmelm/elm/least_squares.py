@@ -77,7 +77,11 @@ def _hidden_block(X: Array, weights: Array, bias: Array, activation: str) -> Arr
     """Return ``hidden_layer``; SciPy's sigmoid alone would take as long as forming H'H."""
     if activation != "sigmoid":
         return hidden_layer(X, weights, bias, activation)
-    H = np.column_stack([X, np.ones(len(X))]) @ -np.vstack([weights, bias])  # saves a pass over H
+    if X.shape[1] < len(bias):  # then copying X costs less than another pass over H
+        H = np.column_stack([X, np.ones(len(X))]) @ -np.vstack([weights, bias])
+    else:
+        H = X @ -weights
+        H -= bias
     with np.errstate(over="ignore", under="ignore"):  # 1 / (1 + inf) is the right 0
         np.exp(H, out=H)
         H += 1.0

@@ -177,7 +177,7 @@ class Swarm(Particles):
         exchange(self.position, edges, sizes, (self.leader,), point, (rng.random(),))
 
 
-@jit()
+@jit(boundscheck=True)
 def exchange(x: Array, edges: Any, sizes: Any, leaders: Any, point: Array, draws: Any) -> None:
     """Give each swarm's slice of ``point`` to a particle of its first half, never the leader.
 
