@@ -63,6 +63,20 @@ def test_other_draws_agree_within_sampling_error(run, capsys):
     assert "but its trials give" in said
 
 
+@pytest.mark.parametrize(("shift", "expected"), [(3e-8, 0), (1e-5, 1)])
+def test_rounding_in_a_curve_passes_and_a_moved_curve_fails(tmp_path, capsys, shift, expected):
+    (tmp_path / "figures/fwa").mkdir(parents=True)
+    for path in paths.FIGURES.glob("fwa/figure3_elm_sinc*"):
+        shutil.copy(path, tmp_path / "figures/fwa")
+    path = tmp_path / "figures/fwa/figure3_elm_sinc.csv"
+    curve = pd.read_csv(path)
+    curve[["fit", "residual"]] += shift
+    curve.to_csv(path, index=False)
+    status, said = verify(tmp_path, capsys)
+    assert status == expected
+    assert "residual is" in said or "fit is" in said
+
+
 def test_a_shifted_method_does_not_agree(run, capsys):
     change_trials(run, lambda t: t.assign(accuracy=t["accuracy"] + 6 * (t["method"] == "ELM")))
     status, said = verify(run, capsys)

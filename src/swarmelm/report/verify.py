@@ -15,6 +15,8 @@ EXACT, SAMPLING = "agrees exactly", "agrees within sampling error"
 DIFFERENT, UNCOMPARABLE = "does not agree", "cannot be compared"
 _SCORES = ("accuracy", "train_rmse", "test_rmse", "best_fitness", "error")
 _SAMPLING_PARAMETERS = ("seed", "trials", "slow_trials")
+# Of a column's largest value. Rounding moves an ill-conditioned fit's curve by a third of this.
+_ROUNDING = 2e-5
 
 
 @dataclass
@@ -66,7 +68,8 @@ def _compare(
     if not any(cells.values()):
         return Outcome(EXACT)
     if not any(cells[name] for name in sampled):  # equal trials, or none, leave no room for chance
-        return Outcome(DIFFERENT, notes)
+        beyond = any(any(_differing_cells(name, *pairs[name], _ROUNDING)) for name in pairs)
+        return Outcome(DIFFERENT if beyond else SAMPLING, notes)
     faults = [
         fault
         for name in sampled
@@ -85,7 +88,9 @@ def _read(figures: Path, name: str) -> pd.DataFrame:
     ]
 
 
-def _differing_cells(name: str, yours: pd.DataFrame, ours: pd.DataFrame) -> Iterator[str]:
+def _differing_cells(
+    name: str, yours: pd.DataFrame, ours: pd.DataFrame, slack: float = 0.0
+) -> Iterator[str]:
     if len(yours) != len(ours):
         yield f"{name}.csv has {len(yours)} rows, committed {len(ours)}"
         return
@@ -93,7 +98,8 @@ def _differing_cells(name: str, yours: pd.DataFrame, ours: pd.DataFrame) -> Iter
     for column in ours:
         a, b = yours[column], ours[column]
         if a.dtype.kind in "if" and b.dtype.kind in "if":
-            same = np.isclose(a, b, rtol=1e-6, atol=0, equal_nan=True)
+            largest = np.abs(b[np.isfinite(b)].to_numpy()).max(initial=0)
+            same = np.isclose(a, b, rtol=1e-6, atol=slack * largest, equal_nan=True)
         else:
             same = (a.astype(str) == b.astype(str)) | (a.isna() & b.isna())
         for row in np.flatnonzero(~same):
