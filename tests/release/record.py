@@ -1,0 +1,191 @@
+"""Record what a release offers and stores: run ``python record.py FOLDER`` with it installed.
+
+The tests beside this file hold every later version to the record. They share ``seeded_results``.
+"""
+
+import argparse
+import ast
+import importlib
+import inspect
+import json
+import pkgutil
+import re
+import shutil
+import sys
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+
+import swarmelm
+from swarmelm import cli, paths
+from swarmelm.data.uci import load_scaled
+from swarmelm.elm.levenberg import LMClassifier
+from swarmelm.study import trial
+from swarmelm.study.runner import run_trials
+
+SWARMS = ["pso", "gcpso", "cpso-s", "cpso-h", "gc-cpso-h"]
+OPTIMIZERS = [*SWARMS, "fwa", "random", "de", "cma-es", "bbfwa"]
+NOTEBOOKS = ["cpso/table8_iris", "cpso/figure2_cpso_s", "fwa/figure3_elm_sinc", "beyond/your_data"]
+
+
+def seeded_results():
+    def rugged(points):
+        return ((points - 0.3) ** 2).sum(axis=1) + np.abs(points).prod(axis=1)
+
+    def search(method, **options):
+        found = swarmelm.minimize(rugged, [(-1, 2)] * 13, method, random_state=1, **options)
+        return [found.nfev, found.fun, *found.x]
+
+    results = {name: search(name, max_iter=6) for name in OPTIMIZERS}
+    results |= {f"{name} on a budget": search(name, max_evals=333) for name in OPTIMIZERS}
+    variants = [{"boundary": rule} for rule in ("absorb", "reflect", "damp", "invisible", "redraw")]
+    for name in SWARMS:
+        for options in [*variants, {"max_velocity": 0.2}]:
+            results[f"{name} {options}"] = search(name, max_iter=15, **options)
+    results["rescored"] = search("cpso-s", max_iter=15, rescore=True)
+    for options in ({"selection": "distance"}, {"displacement": "positive"}):
+        results[f"fwa {options}"] = search("fwa", max_iter=6, **options)
+
+    X, y = load_scaled("heart")
+    classifiers = [swarmelm.ELMClassifier(8), LMClassifier(3, max_iter=3)]
+    classifiers += [swarmelm.SwarmELMClassifier(3, optimizer=name, max_iter=8) for name in SWARMS]
+    regressors = [swarmelm.ELMRegressor(8)]
+    regressors += [
+        swarmelm.SwarmELMRegressor(3, optimizer="fwa", fitness=fitness, max_iter=2)
+        for fitness in ("validation", "train", "loo")
+    ]
+    for number, model in enumerate(classifiers):
+        model.set_params(random_state=2).fit(X, y)
+        results[f"classifier {number}"] = model.decision_function(X[:5]).tolist()
+    for number, model in enumerate(regressors):
+        model.set_params(random_state=2).fit(X[:, 1:], X[:, 0])
+        results[f"regressor {number}"] = model.predict(X[:5, 1:]).tolist()
+    return results
+
+
+def code_of(notebook):
+    cells = json.loads(notebook.read_bytes())["cells"]
+    return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+
+
+def documented_names():
+    """Yield each module:name that the README, the docs or a notebook imports or mentions."""
+    pages = [paths.CHECKOUT / "README.md", *paths.CHECKOUT.glob("docs/*.md")]
+    prose = "\n".join(page.read_text(encoding="utf-8") for page in pages)
+    programs = re.findall(r"```python\n(.*?)```", prose, re.DOTALL)
+    programs += ["\n".join(code_of(path)) for path in paths.NOTEBOOKS.rglob("*.ipynb")]
+    for program in programs:
+        for node in ast.walk(ast.parse(program)):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("swarmelm"):
+                for name in (alias.name for alias in node.names):
+                    if inspect.ismodule(pkgutil.resolve_name(f"{node.module}.{name}")):
+                        used = re.findall(rf"(?<![\w./]){name}\.(\w+)", program)
+                        yield from (f"{node.module}.{name}:{member}" for member in used)
+                    else:
+                        yield f"{node.module}:{name}"
+    layers = "optimize|elm|data|study|report"
+    mention = rf"`(?:swarmelm\.)?((?:{layers})(?:\.[a-z_]+)+)\.(\w+)"
+    yield from (f"{module}:{name}" for module, name in re.findall(mention, prose))
+    for module in ("swarmelm", "swarmelm.optimize", "swarmelm.data.files"):
+        yield from (f"{module}:{name}" for name in importlib.import_module(module).__all__)
+    yield from ("swarmelm.report.run:Run", "swarmelm.study.experiment:Experiment")
+
+
+def arguments_of(function):
+    """Return the arguments in order, with a star before those that are only keywords."""
+    return [
+        "*" * (argument.kind == argument.KEYWORD_ONLY) + name
+        for name, argument in inspect.signature(function).parameters.items()
+        if argument.kind not in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD)
+    ]
+
+
+def interface():
+    names = {}
+    for name in sorted(set(documented_names())):
+        name = name if name.startswith("swarmelm") else f"swarmelm.{name}"
+        value = pkgutil.resolve_name(name)
+        names[name] = arguments_of(value) if callable(value) else None
+        for member in dir(value) if inspect.isclass(value) else ():
+            method = getattr(value, member)
+            ours = str(getattr(method, "__module__", "")).startswith("swarmelm")
+            if ours and callable(method) and not member.startswith("_"):
+                names[f"{name}.{member}"] = arguments_of(method)
+    return names
+
+
+def commands():
+    """Return each command's flags."""
+    with mock.patch.object(argparse.ArgumentParser, "parse_args", autospec=True) as parse:
+        parse.return_value.handler.return_value = 0
+        cli.main([])
+    [chooser] = (action for action in parse.call_args.args[0]._actions if action.choices)
+    return {name: sorted(parser._option_string_actions) for name, parser in chooser.choices.items()}
+
+
+def parameters():
+    """Return each notebook's parameters."""
+    found = {}
+    for path in sorted(paths.NOTEBOOKS.rglob("*.ipynb")):
+        cells = json.loads(path.read_bytes())["cells"]
+        tagged = (c for c in cells if "parameters" in c["metadata"].get("tags", []))
+        name = path.relative_to(paths.NOTEBOOKS).with_suffix("").as_posix()
+        found[name] = re.findall(r"^(\w+)[ :]", "".join(next(tagged)["source"]), re.MULTILINE)
+    return found
+
+
+def files():
+    """Return each result file, with its columns if it is a table."""
+    return {
+        path.relative_to(paths.FIGURES).as_posix(): (
+            list(pd.read_csv(path)) if path.suffix == ".csv" else []
+        )
+        for path in sorted(paths.FIGURES.glob("*/*"))
+    }
+
+
+def write_models(folder):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.uniform(0, 100, 30).round(1), "colour": ["red", "blue"] * 15})
+    table["price"] = (table["x"] / 10 + 5 * (table["colour"] == "red")).round(2)
+    table["kind"] = np.where(table["price"] > 7, "high", "low")
+    folder.mkdir(exist_ok=True)
+    table.to_csv(folder / "rows.csv", index=False)
+    for method in ("elm", "pso", "auto"):
+        for target, other in (("kind", "price"), ("price", "kind")):
+            stem, rows = folder / f"{method}_{target}", str(folder / "rows.csv")
+            flags = ["--target", target, "--drop", other, "--method", method, "--nodes", "4"]
+            cli.main(["fit", rows, *flags, "-o", f"{stem}.model"])
+            cli.main(["predict", f"{stem}.model", rows, "-o", f"{stem}.csv"])
+
+
+def record(folder):
+    makefile = (paths.CHECKOUT / "Makefile").read_text()
+    records = {
+        "interface": interface(),
+        "commands": commands(),
+        "targets": re.search(r"\.PHONY: (.*)", makefile)[1].split(),
+        "parameters": parameters(),
+        "files": files(),
+        "seeded": seeded_results(),
+        "notebooks": {name: code_of(paths.NOTEBOOKS / f"{name}.ipynb") for name in NOTEBOOKS},
+        "versions": trial.library_versions(),
+    }
+    for name, content in records.items():
+        if isinstance(content, dict):  # An entry a line keeps these files short.
+            lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in content.items())
+            text = "{\n" + ",\n".join(lines) + "\n}"
+        else:
+            text = json.dumps(content)
+        (folder / f"{name}.json").write_text(text + "\n")
+    write_models(folder / "models")
+    run_trials([trial.Trial(dict, {"x": x}) for x in range(3)], store=folder / "store")
+    (folder / "results/figures/cpso").mkdir(parents=True, exist_ok=True)
+    for path in paths.FIGURES.glob("cpso/table8_iris*"):
+        shutil.copy(path, folder / "results/figures/cpso")
+
+
+if __name__ == "__main__":
+    record(Path(sys.argv[1]))

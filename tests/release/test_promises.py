@@ -1,0 +1,107 @@
+"""Programs written against the release ec63e69 still run, and what it stored still opens."""
+
+import inspect
+import json
+import pkgutil
+import re
+import runpy
+import shutil
+from pathlib import Path
+
+import nbformat
+import pandas as pd
+import papermill
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+from numpy.testing import assert_allclose
+
+from swarmelm import paths
+from swarmelm.cli import main
+from swarmelm.study.runner import run_trials
+from swarmelm.study.trial import Packer, Trial
+
+RELEASE = Path(__file__).parent / "ec63e69"
+today = runpy.run_path(str(Path(__file__).with_name("record.py")))
+
+
+def released(name):
+    return json.loads((RELEASE / f"{name}.json").read_bytes())
+
+
+def test_every_documented_name_takes_the_arguments_that_it_took():
+    for name, arguments in released("interface").items():
+        value = pkgutil.resolve_name(name)
+        if arguments is None:
+            continue
+        signature = inspect.signature(value)
+        positional = [argument for argument in arguments if not argument.startswith("*")]
+        assert today["arguments_of"](value)[: len(positional)] == positional, name
+        signature.bind(*positional, **{key[1:]: key for key in arguments if key.startswith("*")})
+
+
+@pytest.mark.parametrize("kind", ["commands", "parameters", "files"])
+def test_flags_notebook_parameters_and_result_columns_are_still_there(kind):
+    present = today[kind]()
+    for name, members in released(kind).items():
+        assert set(members) <= set(present[name]), name
+
+
+def test_the_make_targets_are_still_there():
+    targets = re.findall(r"^([\w-]+):", (paths.CHECKOUT / "Makefile").read_text(), re.MULTILINE)
+    assert set(released("targets")) <= set(targets)
+
+
+def test_a_seed_gives_the_released_numbers():
+    results = today["seeded_results"]()
+    for name, expected in released("seeded").items():
+        assert_allclose(results[name], expected, rtol=1e-6, atol=1e-9, err_msg=name)
+
+
+@pytest.mark.parametrize("method", ["elm", "pso", "auto"])
+@pytest.mark.parametrize("target", ["kind", "price"])
+def test_a_released_model_predicts_as_it_did(method, target, tmp_path):
+    stem, output = RELEASE / "models" / f"{method}_{target}", tmp_path / "predicted.csv"
+    assert main(["predict", f"{stem}.model", str(stem.with_name("rows.csv")), f"-o{output}"]) == 0
+    pd.testing.assert_frame_equal(pd.read_csv(output), pd.read_csv(f"{stem}.csv"), rtol=1e-8)
+
+
+def test_a_released_store_answers_its_trials(tmp_path, monkeypatch):
+    monkeypatch.setitem(
+        Packer._identify.__globals__, "library_versions", lambda: released("versions")
+    )
+    store, computed = shutil.copytree(RELEASE / "store", tmp_path / "store"), []
+    trials = [Trial(dict, {"x": x}) for x in range(3)]
+    results = run_trials(trials, store=store, progress=lambda *count: computed.append(count))
+    assert (results, computed) == ([{"x": 0}, {"x": 1}, {"x": 2}], [])
+
+
+def test_a_released_result_folder_is_reported_and_verified(tmp_path, capsys):
+    folder = shutil.copytree(RELEASE / "results", tmp_path / "results")
+    assert main(["report", str(folder)]) == 0
+    assert (folder / "report.html").read_text(encoding="utf-8").count("<figure>") == 4
+    assert main(["verify", str(folder)]) == 0
+    assert "cpso/table8_iris: agrees" in capsys.readouterr().out
+
+
+def test_released_notebooks_run_unchanged(tmp_path, monkeypatch):
+    """They share one kernel, since starting it takes longer than their quick runs."""
+    for name, value in {"QUICK": 1, "WORKERS": 1, "OUT": tmp_path}.items():
+        monkeypatch.setenv(f"SWARMELM_{name}", str(value))
+    sources = [cell for cells in released("notebooks").values() for cell in ["%reset -f", *cells]]
+    notebook = new_notebook(cells=list(map(new_code_cell, sources)))
+    nbformat.write(notebook, tmp_path / "released.ipynb")
+    papermill.execute_notebook(
+        tmp_path / "released.ipynb", None, kernel_name="python3", language="python"
+    )
+
+    for file, columns in released("files").items():
+        if file.startswith(tuple(released("notebooks"))):
+            assert (tmp_path / "figures" / file).is_file()
+            assert not columns or set(columns) <= set(pd.read_csv(tmp_path / "figures" / file))
+    before, now = (
+        pd.read_csv(root / "figures/cpso/table8_iris_trials.csv").query(
+            "trial < 2 and method != 'LM'"  # LM magnifies a processor's rounding.
+        )
+        for root in (RELEASE / "results", tmp_path)
+    )
+    assert_allclose(now[["accuracy", "best_fitness"]], before[["accuracy", "best_fitness"]], 1e-6)
