@@ -8,7 +8,7 @@ PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n auto --maxpr
 
 reproduce: $(READY)
 	$(RUN) swarmelm reproduce
-	$(RUN) swarmelm.report.findings
+	$(RUN) swarmelm.batch.findings
 
 test: test-code test-notebooks
 

@@ -20,7 +20,7 @@ from swarmelm.elm.compiled import compile_fitness
 from swarmelm.elm.compiled.lanes import LANES, spread, total
 from swarmelm.elm.fitness import Fitness, Rows
 from swarmelm.elm.network import hidden_layer
-from swarmelm.study.cpso import paper_nodes, uci_table
+from swarmelm.papers.cpso import paper_nodes, uci_table
 
 PEERS = {
     "intelelm": "intelelm",

@@ -10,10 +10,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from swarmelm.report.catalogue import notebook_names, notebook_path
+from swarmelm.batch.catalogue import notebook_names, notebook_path
+from swarmelm.batch.findings import refreshed_pages
+from swarmelm.batch.manifest import read_manifests
 from swarmelm.report.export import to_markdown
-from swarmelm.report.findings import refreshed_pages
-from swarmelm.report.manifest import read_manifests
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,7 +56,7 @@ def test_the_tour_links_to_every_notebook():
 
 def test_the_docs_quote_the_committed_results():
     for page, text in refreshed_pages(ROOT).items():
-        assert text == text_of(page), f"{page.name}: run python -m swarmelm.report.findings"
+        assert text == text_of(page), f"{page.name}: run python -m swarmelm.batch.findings"
 
 
 def test_a_changed_result_is_noticed(tmp_path):

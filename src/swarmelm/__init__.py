@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from swarmelm.legacy import Finder
+
 if TYPE_CHECKING:
     from swarmelm.data.files import read_table
     from swarmelm.elm.auto import AutoELMClassifier, AutoELMRegressor
@@ -32,6 +34,8 @@ _HOMES = {
     "minimize": "optimize",
     "read_table": "data.files",
 }
+
+Finder.install()
 
 
 def __getattr__(name: str) -> Any:

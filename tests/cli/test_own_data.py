@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from swarmelm.cli import main
-from swarmelm.study.model_file import Model
+from swarmelm.model import Model
 
 SIZES = [*range(1, 11), *range(31, 41)]
 

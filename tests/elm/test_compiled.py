@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from swarmelm.data.uci import load_scaled
 from swarmelm.elm.compiled import compile_fitness, dispatch
-from swarmelm.elm.compiled.quadrature import Table, shrink
+from swarmelm.elm.compiled.quadrature import WeightedRows, shrink
 from swarmelm.elm.fitness import FITNESSES, Fitness, Rows
 from swarmelm.elm.network import ACTIVATIONS, hidden_layer, rank_cutoff, unpack
 
@@ -200,7 +200,7 @@ def test_one_input_however_it_is_spread(change, activation, rng):
 
 def test_shrinking_keeps_sums_and_follows_the_data(rng):
     x, t = rng.uniform(-10, 10, (30_000, 1)), rng.normal(size=(30_000, 1))
-    table = Table(x, np.ones_like(x), t)
+    table = WeightedRows(x, np.ones_like(x), t)
     short = shrink(table, 1.0, "sigmoid")
     assert len(shrink(table, 0.1, "sigmoid").X) < len(short.X) < 130
     h, short_h = 1 / (1 + np.exp(0.3 - x)), short.scale / (1 + np.exp(0.3 - short.X))

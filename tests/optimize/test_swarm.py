@@ -178,3 +178,21 @@ def test_rounding_errors_do_not_steer_a_search(method):
         return minimize(sphere, [(-1, 2)] * 40, method, max_iter=20, random_state=0).x
 
     assert search(1e-14).tolist() == search(0.0).tolist()
+
+
+@pytest.mark.parametrize("method", ["pso", "cpso-h"])
+def test_a_subclass_supplies_the_velocity_rule_of_every_swarm(method):
+    class Still(Swarm):
+        def new_velocity(self, inertia, r1, r2):
+            return np.zeros_like(self.velocity)
+
+    seen = set()
+
+    def objective(points):
+        seen.update(points[:, 0])
+        return rugged(points)
+
+    minimize(objective, [(-1, 1)] * 2, method, max_iter=9, n_particles=4, swarm_class=Still)
+    assert len(seen) <= (4 if method == "pso" else 8)
+    with pytest.raises(ValueError, match="subclass of Swarm"):
+        PSO(swarm_class=dict)

@@ -14,11 +14,11 @@ import papermill
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 from numpy.testing import assert_allclose
+from swarmelm.study.runner import run_trials
+from swarmelm.study.trial import Packer, Trial
 
 from swarmelm import paths
 from swarmelm.cli import main
-from swarmelm.study.runner import run_trials
-from swarmelm.study.trial import Packer, Trial
 
 RELEASE = Path(__file__).parent / "ec63e69"
 today = runpy.run_path(str(Path(__file__).with_name("record.py")))
@@ -29,6 +29,7 @@ def released(name):
 
 
 def test_every_documented_name_takes_the_arguments_that_it_took():
+    pkgutil.resolve_name("swarmelm.optimize.sweep:Sweep")  # What evaluate_sweep is called with.
     for name, arguments in released("interface").items():
         value = pkgutil.resolve_name(name)
         if arguments is None:

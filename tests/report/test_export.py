@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib import rc_context
+from swarmelm.report.curves import typical_trial
 
 from swarmelm.report import export, plots, style
-from swarmelm.report.curves import typical_trial
 
 TABLE = pd.DataFrame(
     {"method": ["a_b & 5%", "=1+1"], "accuracy": [96.149, None], "paper_accuracy": [95.6, 1.0]}

@@ -8,15 +8,15 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize
 from sklearn.dummy import DummyRegressor
-
 from swarmelm.report.comparison import verdict_sentence
+
+from swarmelm.papers.functions import FUNCTIONS
+from swarmelm.papers.fwa_claims import FireworksResults, fwa_claims
+from swarmelm.papers.verdicts import judge
 from swarmelm.study import cpso, fwa
 from swarmelm.study.experiment import Experiment, by_trial, stages
-from swarmelm.study.functions import FUNCTIONS
-from swarmelm.study.fwa_claims import FireworksResults, fwa_claims
 from swarmelm.study.measure import Curve, fit_trial, measure_trial
 from swarmelm.study.own_data import compare, own_methods, own_table
-from swarmelm.study.verdicts import judge
 
 
 def here(trials):

@@ -6,15 +6,16 @@ import sys
 from collections.abc import Sequence
 
 import swarmelm
-from swarmelm.cli import own_data, replicate, results
+from swarmelm.cli import compare, models, replicate, results
 from swarmelm.errors import RunError
 
 _EXTRAS = {
     "notebooks": (
         *("IPython", "ipykernel", "jinja2", "jupyter_client", "matplotlib", "mistune"),
-        *("nbformat", "papermill", "seaborn"),
+        *("nbformat", "papermill", "seaborn", "docx", "scikit_posthocs"),
     ),
-    "files": ("openpyxl", "pyarrow", "xlrd"),
+    "files": ("pyarrow", "python_calamine"),
+    "mealpy": ("mealpy",),
     "dask": ("dask", "distributed"),
 }
 
@@ -30,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="swarmelm", description=swarmelm.__doc__)
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (replicate, own_data, results):
+    for module in (replicate, compare, models, results):
         module.add_commands(subparsers)
     args = parser.parse_args(argv)
     try:

@@ -40,9 +40,9 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _reproduce(args: argparse.Namespace) -> None:
-    from swarmelm.report.catalogue import notebook_names, select_notebooks
-    from swarmelm.report.execute import execute_notebooks
-    from swarmelm.report.parameters import parse_value
+    from swarmelm.batch.catalogue import notebook_names, select_notebooks
+    from swarmelm.batch.execute import execute_notebooks
+    from swarmelm.batch.parameters import parse_value
 
     names = select_notebooks(args.notebooks)
     flags = {
@@ -56,14 +56,14 @@ def _reproduce(args: argparse.Namespace) -> None:
     parameters |= {name: value for name, value in flags.items() if value is not None}
     root = execute_notebooks(names, parameters, quick=args.quick)
     if names == notebook_names():
-        from swarmelm.report.page import build_report
+        from swarmelm.batch.page import build_report
 
         build_report(root)
     print(f"Results are in {root / 'figures'} and {root / 'notebooks'}", file=sys.stderr)
 
 
 def _copy_notebooks(args: argparse.Namespace) -> None:
-    from swarmelm.report.catalogue import copy_notebooks
+    from swarmelm.batch.catalogue import copy_notebooks
 
     copied, kept = copy_notebooks(args.folder)
     print(f"Copied {len(copied)} notebooks to {args.folder}", file=sys.stderr)

@@ -25,14 +25,14 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _report(args: argparse.Namespace) -> None:
-    from swarmelm.report.page import build_report
-    from swarmelm.report.run import output_root
+    from swarmelm.batch.page import build_report
+    from swarmelm.batch.run import output_root
 
     print(build_report(output_root(args.folder or args.out, standard=True)))
 
 
 def _verify(args: argparse.Namespace) -> int:
-    from swarmelm.report.verify import DIFFERENT, EXACT, SAMPLING, UNCOMPARABLE, verify
+    from swarmelm.batch.verify import DIFFERENT, EXACT, SAMPLING, UNCOMPARABLE, verify
 
     figures = args.folder / "figures"
     outcomes, versions = verify(figures if figures.is_dir() else args.folder, paths.FIGURES)

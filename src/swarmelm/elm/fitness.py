@@ -6,7 +6,11 @@ import numpy as np
 
 from swarmelm.elm.network import Array, hidden_layer, output_weights, truncated_svd, unpack
 
+__all__ = ["Fitness", "Rows"]
+
 FITNESSES = ("validation", "train", "loo")
+# A row with leverage this near 1 is interpolated, and its leave-one-out error is 0 / 0.
+MIN_SLACK = 1e-9
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,6 @@ class Fitness:
     def _system(self, rows: Rows, point: Array) -> tuple[Array, Array]:
         H = hidden_layer(rows.X, *unpack(point, self.n_hidden), self.activation)
         return rows.scale * H, rows.scale * rows.T
-
-
-# A row with leverage this near 1 is interpolated, and its leave-one-out error is 0 / 0.
-MIN_SLACK = 1e-9
 
 
 def _leverage(H: Array, alpha: float) -> Array:

@@ -1,11 +1,13 @@
 """Population optimisers over a box, behind one ``minimize``. Nothing here knows of ELMs."""
 
+from swarmelm.optimize.bare_bones import BareBonesFireworks
 from swarmelm.optimize.driver import OPTIMIZERS, Optimizer, minimize
 from swarmelm.optimize.evolution import CMAES, DifferentialEvolution
-from swarmelm.optimize.fireworks import BareBonesFireworks, Fireworks
+from swarmelm.optimize.fireworks import Fireworks
 from swarmelm.optimize.problem import Problem
 from swarmelm.optimize.pso import CPSO, PSO
 from swarmelm.optimize.random_search import RandomSearch
+from swarmelm.optimize.swarm import Swarm
 
 __all__ = [
     "CMAES",
@@ -18,5 +20,6 @@ __all__ = [
     "Optimizer",
     "Problem",
     "RandomSearch",
+    "Swarm",
     "minimize",
 ]

@@ -10,8 +10,9 @@ import pandas as pd
 from scipy.optimize import Bounds, OptimizeResult
 
 from swarmelm.checks import check_choice, check_count, make_generator
+from swarmelm.optimize.bare_bones import BareBonesFireworks
 from swarmelm.optimize.evolution import CMAES, DifferentialEvolution
-from swarmelm.optimize.fireworks import BareBonesFireworks, Fireworks
+from swarmelm.optimize.fireworks import Fireworks
 from swarmelm.optimize.problem import Array, BudgetSpentError, Objective, Problem, Search
 from swarmelm.optimize.pso import CPSO, PSO
 from swarmelm.optimize.random_search import RandomSearch

@@ -1,4 +1,4 @@
-"""The fireworks algorithm of the FWA paper, whose equations are cited, and its bare-bones form."""
+"""The fireworks algorithm of the FWA paper, whose equations and steps are cited."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,8 @@ from scipy.spatial.distance import cdist
 
 from swarmelm.checks import check_choice, check_count, check_number
 from swarmelm.optimize.problem import Array, Problem, Search
+
+__all__ = ["Fireworks", "best_of_families", "map_into_box"]
 
 _TINY = float(np.finfo(np.float64).eps)
 
@@ -54,41 +56,45 @@ class Fireworks:
         check_choice("selection", self.selection, ("best", "distance"))
 
     def spark_counts(self, values: Array) -> NDArray[np.int_]:
-        """Return each firework's number of sparks (eqs. 5 and 6)."""
-        share = np.clip(_shares(-_finite(values)), self.min_share, self.max_share)
+        """Return each firework's number of sparks: the lower its fitness value, the more."""
+        share = _shares(-_finite(values))  # eq. 5
+        share = np.clip(share, self.min_share, self.max_share)  # eq. 6
         return np.floor(self.n_sparks * share + 0.5).astype(int)
 
     def amplitudes(self, values: Array) -> Array:
-        """Return how far each firework throws its sparks (eq. 7)."""
-        return self.amplitude * _shares(_finite(values))
+        """Return how far each firework throws its sparks: the lower its value, the nearer."""
+        return self.amplitude * _shares(_finite(values))  # eq. 7
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
         n_mutants = self.n_sparks if self.n_mutants is None else self.n_mutants
         problem.require_room(self.n_particles * self.n_sparks + n_mutants)
         least_offset = -1.0 if self.displacement == "symmetric" else 0.0
-        fireworks = problem.sample(rng, self.n_particles)
+        fireworks = problem.sample(rng, self.n_particles)  # step 1
         values = problem.evaluate(fireworks)
         index = np.arange(self.n_particles)
         while True:
-            parents = np.repeat(index, self.spark_counts(values))
-            offset = self.amplitudes(values)[parents] * rng.uniform(least_offset, 1, len(parents))
+            parents = np.repeat(index, self.spark_counts(values))  # step 3
+            amplitude = self.amplitudes(values)[parents]  # step 4
+
+            offset = amplitude * rng.uniform(least_offset, 1, len(parents))  # step 5
             sparks = fireworks[parents]
             sparks += _subsets(rng, *sparks.shape) * offset[:, None]  # eq. 8
 
-            mutated = rng.integers(self.n_particles, size=n_mutants)
+            mutated = rng.integers(self.n_particles, size=n_mutants)  # step 6
             mutants, gain = fireworks[mutated], rng.normal(1, 1, (n_mutants, 1))
             mutants *= np.where(_subsets(rng, *mutants.shape), gain, 1.0)  # eq. 9
+            offspring = map_into_box(np.concatenate([sparks, mutants]), problem.low, problem.high)
 
-            young = map_into_box(np.concatenate([sparks, mutants]), problem.low, problem.high)
-            points = np.concatenate([fireworks, young])
-            values = np.concatenate([values, problem.evaluate(young)])
+            points = np.concatenate([fireworks, offspring])  # step 7
+            values = np.concatenate([values, problem.evaluate(offspring)])
             if self.selection == "best":
+                # A firework is a family of one; its sparks are a second, its mutants a third.
                 family = np.concatenate([index, parents + len(index), mutated + 2 * len(index)])
                 chosen = best_of_families(values, family)[: self.n_particles]
             else:
                 chosen = _best_then_distant(points, values, self.n_particles, rng)
             fireworks, values = points[chosen], values[chosen]
-            yield None
+            yield None  # step 8
 
 
 def map_into_box(points: Array, low: Array, high: Array) -> Array:
@@ -118,11 +124,13 @@ def _best_then_distant(
 
 
 def _shares(values: Array) -> Array:
+    """Return each value's share of the total excess over the least, as eqs. 5 and 7 take it."""
     excess = values - values.min()
     return (excess + _TINY) / (excess.sum() + _TINY)
 
 
 def _finite(values: Array) -> Array:
+    """Count a firework that has no finite value as the worst of the others."""
     finite = np.isfinite(values)
     return np.where(finite, values, values[finite].max() if finite.any() else 0.0)
 
@@ -131,39 +139,3 @@ def _subsets(rng: np.random.Generator, count: int, dim: int) -> NDArray[np.bool_
     """Draw ``count`` subsets of the coordinates, each size from 1 to ``dim`` as likely."""
     keys = rng.random((count, dim))
     return keys <= keys[np.arange(count), rng.integers(dim, size=count), None]
-
-
-@dataclass(frozen=True, kw_only=True)
-class BareBonesFireworks:
-    """One firework with uniform sparks (Li and Tan, 2018); it has no pull towards the origin.
-
-    It throws ``n_particles`` sparks an iteration, by default 2n. Their amplitude starts at the
-    box's width, and is multiplied by ``grow`` on success and by ``shrink`` on failure.
-    """
-
-    n_particles: int | None = None
-    grow: float = 1.2
-    shrink: float = 0.9
-
-    def __post_init__(self) -> None:
-        check_count("n_particles", self.n_particles, optional=True)
-        check_number("grow", self.grow, 1)
-        check_number("shrink", self.shrink, 0, 1, strict=True)
-
-    def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        low, high = problem.low, problem.high
-        shape = (self.n_particles or problem.population, problem.dim)
-        problem.require_room(shape[0])
-        firework = problem.sample(rng, 1)
-        value, amplitude = problem.evaluate(firework)[0], 1.0
-        while True:
-            sparks = firework + amplitude * (high - low) * rng.uniform(-1, 1, shape)
-            inside = (low <= sparks) & (sparks <= high)
-            sparks = np.where(inside, sparks, rng.uniform(low, high, shape))
-            values = problem.evaluate(sparks)
-            if values.min() < value:
-                firework, value = sparks[values.argmin()], values.min()
-                amplitude *= self.grow
-            elif value < np.inf:  # until a value is finite there is nothing to close in on
-                amplitude *= self.shrink
-            yield {"amplitude": amplitude}

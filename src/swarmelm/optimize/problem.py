@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from swarmelm.jit import jit
-from swarmelm.optimize.sweep import Sweep
+__all__ = ["Problem"]
 
 Array = NDArray[np.float64]
 Objective = Callable[[Array], Any]
@@ -97,31 +96,18 @@ class Problem:
         parts = self._affordable(parts)
         return self._count(shortcut(context, start, parts), context, start, parts)
 
-    def evaluate_sweep(self, sweep: Sweep) -> None:
-        """Take all the turns of a new ``sweep``.
-
-        An objective can take the first of them, or all, through a method ``begin_sweep(sweep)``
-        that returns how many points it scored.
-        """
-        shortcut = getattr(self.objective, "begin_sweep", None)
-        room = math.inf if self.max_evals is None else self.max_evals - self.n_evals
-        if shortcut is not None and sweep.wanted.size < room:
-            self.n_evals += shortcut(sweep)
-            if sweep.context_value < self.best_value:
-                self._keep_best(np.array([sweep.context_value]), self.low, 0, sweep.context[None])
-        sweep.finish(self.evaluate_in_context)
-
     def _affordable(self, points: Array) -> Array:
         return points if self.max_evals is None else points[: self.max_evals - self.n_evals]
 
     def _count(self, answer: Any, context: Array, start: int, parts: Array) -> Array:
-        """Book the objective's ``answer`` for ``context`` with each of ``parts`` put in."""
+        """Record the objective's ``answer`` for ``context`` with each of ``parts`` put in."""
         values = np.array(answer, dtype=np.float64)
         if values.shape != (len(parts),):
             raise ValueError(
                 f"the objective must return one value a point: expected shape {(len(parts),)}, "
                 f"got {values.shape}"
             )
+        values[~np.isfinite(values)] = np.inf
         self.n_evals += len(parts)
         self._keep_best(values, context, start, parts)
         if self.n_evals == self.max_evals:
@@ -129,31 +115,10 @@ class Problem:
         return values
 
     def _keep_best(self, values: Array, context: Array, start: int, parts: Array) -> None:
-        point = np.empty(len(context))
-        value, inside = _take_best(values, context, start, parts, self.low, self.high, point)
-        if value < self.best_value:
-            if not inside:
+        lowest = values.argmin()
+        if values[lowest] < self.best_value:
+            point = np.array(context, dtype=np.float64)
+            point[start : start + parts.shape[1]] = parts[lowest]
+            if not ((self.low <= point) & (point <= self.high)).all():
                 raise ValueError("the optimiser scored a point outside the bounds")
-            self.best_point, self.best_value = point, value
-
-
-# One compiled call, since a small batch can cost as little as a few NumPy calls.
-@jit(boundscheck=True)
-def _take_best(
-    values: Array, context: Array, start: int, parts: Array, low: Array, high: Array, point: Array
-) -> tuple[float, bool]:
-    """Make infinite what is not finite, and copy the best point to ``point``.
-
-    Return its value, and whether it lies inside the box.
-    """
-    lowest = 0
-    for i in range(len(values)):
-        if not math.isfinite(values[i]):
-            values[i] = math.inf
-        if values[i] < values[lowest]:
-            lowest = i
-    inside = True
-    for j in range(len(point)):
-        point[j] = parts[lowest, j - start] if 0 <= j - start < parts.shape[1] else context[j]
-        inside &= low[j] <= point[j] <= high[j]
-    return values[lowest], inside
+            self.best_point, self.best_value = point, float(values[lowest])

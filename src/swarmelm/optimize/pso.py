@@ -1,14 +1,16 @@
 """PSO, GCPSO and the cooperative swarms, after Figures 1 to 3 of the CPSO paper."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from swarmelm.checks import check_choice, check_count
 from swarmelm.optimize.problem import MIN_POPULATION, Problem, Search
-from swarmelm.optimize.subswarms import SubSwarms
 from swarmelm.optimize.swarm import Swarm, SwarmSettings
+
+__all__ = ["CPSO", "PSO", "partition"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,10 +18,12 @@ class PSO(SwarmSettings):
     """One swarm over all coordinates; with ``guaranteed``, GCPSO (Figure 1)."""
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        position = problem.sample(rng, self.n_particles or problem.population)
-        swarm = Swarm(position, problem.low, problem.high, self, self.guaranteed)
+        position = problem.sample(rng, self.n_particles or problem.population)  # line 1
+        swarm = self.swarm_class(position, problem.low, problem.high, self, self.guaranteed)
         while True:
-            _step(swarm, problem, self.inertia_at(problem.progress), rng)
+            inertia = self.inertia_at(problem.progress)
+            swarm.remember(swarm.score(problem.evaluate))  # lines 3-10, and the update of rho
+            swarm.move(inertia, rng)  # line 11
             yield dict(vars(swarm.radius)) if swarm.radius else None
 
 
@@ -49,7 +53,7 @@ class CPSO(SwarmSettings):
         check_count("n_swarms", self.n_swarms)
         check_choice("hybrid", self.hybrid, (False, True))
         check_choice("rescore", self.rescore, (False, True))
-        if self.hybrid:  # the exchange needs a particle other than the leader in the first half
+        if self.hybrid:  # The exchange needs a particle other than the leader in the first half.
             check_count("a hybrid's n_particles", self.n_particles, MIN_POPULATION, optional=True)
         elif self.guaranteed:
             raise ValueError("guaranteed applies to the swarm Q, so it needs hybrid=True")
@@ -59,24 +63,35 @@ class CPSO(SwarmSettings):
         return self.n_particles or max(width if self.hybrid else 2 * width, MIN_POPULATION)
 
     def search(self, problem: Problem, rng: np.random.Generator) -> Search:
-        parts = partition(problem.dim, self.n_swarms)
+        def new_swarm(part: slice, guaranteed: bool = False) -> Swarm:
+            low, high = problem.low[part], problem.high[part]
+            position = problem.sample(rng, self.swarm_size(len(low)), part)
+            return self.swarm_class(position, low, high, self, guaranteed)
+
+        parts = partition(problem.dim, self.n_swarms)  # Figure 2, line 3
         problem.require_room(self.swarm_size(parts[0].stop))
-        starts = [problem.sample(rng, self.swarm_size(p.stop - p.start), p) for p in parts]
-        swarms, whole = SubSwarms(starts, problem.low, problem.high, self), None
-        if self.hybrid:
-            position = problem.sample(rng, self.swarm_size(problem.dim))
-            whole = Swarm(position, problem.low, problem.high, self, self.guaranteed)
+        swarms = [new_swarm(part) for part in parts]  # lines 4-5
+        whole = new_swarm(slice(None), self.guaranteed) if self.hybrid else None  # Q in Figure 3
+        context, context_value = np.concatenate([swarm.best for swarm in swarms]), np.inf
         while True:
             inertia = self.inertia_at(problem.progress)
-            swarms.score(problem, self.rescore and problem.iteration > 0)
-            swarms.move(inertia, rng)  # a move affects no other sub-swarm's scores, so it can wait
+            for part, swarm in zip(parts, swarms, strict=True):  # Figure 2, line 7
+                evaluate = partial(problem.evaluate_in_context, context, part.start)  # eq. 7
+                if self.rescore and problem.iteration > 0:
+                    swarm.personal_value = evaluate(swarm.personal_best)
+                swarm.best_value = context_value  # In the context, its best is the context itself.
+                swarm.remember(swarm.score(evaluate))  # lines 8-14
+                context[part], context_value = swarm.best, swarm.best_value
+                swarm.move(inertia, rng)  # line 15
             if whole is None:
                 yield None
                 continue
-            whole.inject(swarms.best, rng)
-            _step(whole, problem, inertia, rng)
-            swarms.inject(whole.best, rng)
-            yield {"context_best": swarms.best_value, "q_best": whole.best_value}
+            whole.inject(context, rng)  # Figure 3, line 17
+            whole.remember(whole.score(problem.evaluate))  # lines 18-24
+            whole.move(inertia, rng)  # line 25
+            for part, swarm in zip(parts, swarms, strict=True):  # lines 26-29
+                swarm.inject(whole.best[part], rng)
+            yield {"context_best": context_value, "q_best": whole.best_value}
 
 
 def partition(dim: int, n_swarms: int) -> list[slice]:
@@ -85,14 +100,3 @@ def partition(dim: int, n_swarms: int) -> list[slice]:
     width, n_wide = divmod(dim, n_swarms)
     edges = accumulate((width + (k < n_wide) for k in range(n_swarms)), initial=0)
     return [slice(start, stop) for start, stop in pairwise(edges)]
-
-
-def _step(swarm: Swarm, problem: Problem, inertia: float, rng: np.random.Generator) -> None:
-    visible = swarm.visible()
-    if visible is None:
-        values = problem.evaluate(swarm.position)
-    else:
-        values = np.full(len(visible), np.inf)
-        values[visible] = problem.evaluate(swarm.position[visible])
-    swarm.remember(values)
-    swarm.move(inertia, rng)

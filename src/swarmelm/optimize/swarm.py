@@ -1,19 +1,132 @@
 """A swarm of particles, and how all the PSO variants move. Equations are the CPSO paper's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from swarmelm.checks import check_choice, check_count, check_number
-from swarmelm.jit import jit
 from swarmelm.optimize.problem import Array
 
+__all__ = ["BOUNDARIES", "Radius", "Swarm", "SwarmSettings"]
+
 BOUNDARIES = ("revert", "absorb", "reflect", "damp", "invisible", "redraw")
-REVERT, ABSORB, REFLECT, DAMP, INVISIBLE, REDRAW = range(len(BOUNDARIES))
 # Without a cap, an inertia above 1 would drive velocities to infinity and then to NaN.
 _FASTEST = 1e150
+
+
+class Swarm:
+    """Particles in the box from ``low`` to ``high``: ``score`` them, ``remember``, and ``move``.
+
+    ``position``, ``velocity`` and ``personal_best`` have a row for each particle; they are the
+    paper's x, v and y. ``best`` is its y-hat, and the particle that found it is the ``leader``.
+    """
+
+    def __init__(
+        self, position: Array, low: Array, high: Array, settings: "SwarmSettings", guaranteed: bool
+    ) -> None:
+        self.low, self.high, self.settings = low, high, settings
+        self.position, self.velocity = position, np.zeros_like(position)
+        self.personal_best, self.personal_value = position.copy(), np.full(len(position), np.inf)
+        self.best, self.best_value, self.leader = position[0].copy(), np.inf, 0
+        self.radius = None
+        if guaranteed:
+            self.radius = Radius(settings.rho, settings.success_limit, settings.failure_limit)
+
+    def score(self, evaluate: Callable[[Array], Array]) -> Array:
+        """Return each particle's fitness, which is infinite for one outside the box."""
+        visible = self.visible()
+        if visible is None:
+            return evaluate(self.position)
+        values = np.full(len(visible), np.inf)
+        values[visible] = evaluate(self.position[visible])
+        return values
+
+    def visible(self) -> NDArray[np.bool_] | None:
+        """Mark the particles inside the box, or return None if the boundary rule lets none out."""
+        if self.settings.boundary != "invisible":
+            return None
+        return ~self._outside(self.position).any(axis=1)
+
+    def remember(self, values: Array) -> None:
+        """Update the personal bests and the swarm's best from the particles' fitness."""
+        better = values < self.personal_value  # eq. 3
+        self.personal_best[better] = self.position[better]
+        self.personal_value[better] = values[better]
+
+        lowest = int(self.personal_value.argmin())  # eq. 4
+        point, value = self.personal_best[lowest], self.personal_value[lowest]
+        first = self.best_value == np.inf
+        # The hybrids score the best point again by another route, and rounding is no improvement.
+        improved = value < self.best_value and (first or (point != self.best).any())
+        if improved:
+            self.best, self.best_value, self.leader = point.copy(), value, lowest
+        if self.radius is not None and not first:
+            self.radius.adapt(bool(improved))
+
+    def new_velocity(self, inertia: float, r1: Array, r2: Array) -> Array:
+        """Return the next velocities; r1 and r2 hold a draw from U(0, 1) for each coordinate."""
+        x, v, c1, c2 = self.position, self.velocity, self.settings.c1, self.settings.c2
+        pull = c1 * r1 * (self.personal_best - x) + c2 * r2 * (self.best - x)  # eq. 1
+        if self.radius is not None:  # The leader searches around the best point instead.
+            i = self.leader
+            pull[i] = self.best - x[i] + self.radius.rho * (1 - 2 * r1[i])  # eq. 5
+        return inertia * v + pull
+
+    def move(self, inertia: float, rng: np.random.Generator) -> None:
+        """Move every particle, whether or not that improves it."""
+        r1, r2 = rng.random(out=np.empty((2, *self.position.shape)))
+        cap = self.settings.max_velocity
+        fastest = _FASTEST if cap is None else cap * (self.high - self.low)
+        self.velocity = self.new_velocity(inertia, r1, r2).clip(-fastest, fastest)
+        self.position = self.confine(self.position + self.velocity, rng)  # eq. 2
+
+    def confine(self, moved: Array, rng: np.random.Generator) -> Array:
+        """Return ``moved`` with the boundary rule applied to each coordinate that left the box."""
+        rule, outside = self.settings.boundary, self._outside(moved)
+        if rule == "revert":  # This is the paper's rule, from its section 3.
+            return np.where(outside, self.position, moved)
+        if rule == "invisible":
+            return moved
+        if rule == "redraw":
+            fresh = self.low + rng.random(out=np.empty_like(moved)) * (self.high - self.low)
+            moved = np.where(outside, fresh, moved)
+        elif rule == "damp":
+            self.velocity[outside] *= -rng.random(out=np.empty_like(moved))[outside]
+        else:
+            self.velocity[outside] *= -1 if rule == "reflect" else 0
+        return moved.clip(self.low, self.high)
+
+    def inject(self, point: Array, rng: np.random.Generator) -> None:
+        """Put a random particle of the first half, never the leader, at ``point`` (Figure 3)."""
+        candidates = [i for i in range(len(self.position) // 2) if i != self.leader]
+        self.position[candidates[int(rng.random() * len(candidates))]] = point
+
+    def _outside(self, points: Array) -> NDArray[np.bool_]:
+        return (points < self.low) | (points > self.high)
+
+
+@dataclass
+class Radius:
+    """The radius rho of guaranteed convergence, with its counters."""
+
+    rho: float
+    success_limit: int
+    failure_limit: int
+    successes: int = 0
+    failures: int = 0
+
+    def adapt(self, improved: bool) -> None:
+        """Count an iteration. A limit that is reached grows by 1."""
+        self.successes = self.successes + 1 if improved else 0
+        self.failures = 0 if improved else self.failures + 1
+        if self.successes >= self.success_limit:  # eq. 6
+            self.rho *= 2.0
+            self.success_limit += 1
+        elif self.failures >= self.failure_limit:
+            self.rho *= 0.5
+            self.failure_limit += 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +150,8 @@ class SwarmSettings:
         Guaranteed convergence: the best particle searches around the best point.
     rho, success_limit, failure_limit
         That search's first radius, and the runs of iterations that double and halve it.
+    swarm_class : type
+        A subclass of ``Swarm`` with rules of your own, such as another ``new_velocity``.
     """
 
     n_particles: int | None = None
@@ -49,6 +164,7 @@ class SwarmSettings:
     rho: float = 1.0
     success_limit: int = 5
     failure_limit: int = 5
+    swarm_class: type[Swarm] = Swarm
 
     def __post_init__(self) -> None:
         check_count("n_particles", self.n_particles, optional=True)
@@ -65,6 +181,8 @@ class SwarmSettings:
         check_number("rho", self.rho, strict=True)
         check_count("success_limit", self.success_limit)
         check_count("failure_limit", self.failure_limit)
+        if not (isinstance(self.swarm_class, type) and issubclass(self.swarm_class, Swarm)):
+            raise ValueError(f"swarm_class must be a subclass of Swarm, not {self.swarm_class!r}")
 
     def inertia_at(self, progress: float) -> float:
         """Return w at ``progress``, from 0 to 1."""
@@ -72,182 +190,3 @@ class SwarmSettings:
             first, last = self.inertia
             return float(first + (last - first) * progress)
         return float(self.inertia)
-
-
-@dataclass
-class Radius:
-    """The radius rho of guaranteed convergence, with its counters (eq. 6)."""
-
-    rho: float
-    success_limit: int
-    failure_limit: int
-    successes: int = 0
-    failures: int = 0
-
-    def adapt(self, improved: bool) -> None:
-        """Count an iteration. A limit that is reached grows by 1."""
-        self.successes = self.successes + 1 if improved else 0
-        self.failures = 0 if improved else self.failures + 1
-        if self.successes >= self.success_limit:
-            self.rho *= 2.0
-            self.success_limit += 1
-        elif self.failures >= self.failure_limit:
-            self.rho *= 0.5
-            self.failure_limit += 1
-
-
-class Particles:
-    """Positions in a box, their velocities, and the bests that pull them."""
-
-    def __init__(self, position: Array, low: Array, high: Array, settings: SwarmSettings) -> None:
-        self.position = position
-        self.velocity = np.zeros_like(position)
-        self.personal_best = position.copy()
-        self.best, self.best_value = position[0].copy(), np.inf
-        cap = settings.max_velocity
-        fastest = np.full_like(low, _FASTEST) if cap is None else cap * (high - low)
-        self._limits = np.array([low, high, fastest])
-        self._rule = BOUNDARIES.index(settings.boundary)
-        self._pulls = float(settings.c1), float(settings.c2)
-        self._draws = np.zeros((3 if self._rule in (DAMP, REDRAW) else 2, *position.shape))
-
-    def _inside(self) -> NDArray[np.bool_] | None:
-        """Mark the coordinates inside the box, or return None if the rule lets none leave."""
-        if self._rule != INVISIBLE:
-            return None
-        low, high, _ = self._limits
-        return (low <= self.position) & (self.position <= high)
-
-    def _fly(self, inertia: float, searcher: int = -1, rho: float = 0.0) -> None:
-        _fly(
-            self.position,
-            self.velocity,
-            self.personal_best,
-            self.best,
-            self._draws,
-            self._limits,
-            self._rule,
-            inertia,
-            *self._pulls,
-            searcher,
-            rho,
-        )
-
-
-class Swarm(Particles):
-    """Particles in a box: ``remember`` their scores, ``move`` them, ``inject`` a position."""
-
-    def __init__(
-        self, position: Array, low: Array, high: Array, settings: SwarmSettings, guaranteed: bool
-    ) -> None:
-        super().__init__(position, low, high, settings)
-        self.personal_value = np.full(len(position), np.inf)
-        self.leader = 0
-        self.radius = None
-        if guaranteed:
-            self.radius = Radius(settings.rho, settings.success_limit, settings.failure_limit)
-
-    def visible(self) -> NDArray[np.bool_] | None:
-        """Return which particles to score under the invisible rule; None means all."""
-        inside = self._inside()
-        return None if inside is None else np.logical_and.reduce(inside, axis=1)
-
-    def remember(self, values: Array) -> None:
-        """Update the personal bests (eq. 3) and the swarm's best (eq. 4)."""
-        before = self.best_value
-        lowest, value = _keep_better(
-            self.position, values, self.personal_best, self.personal_value, self.best, before
-        )
-        if value < before:
-            self.leader, self.best_value = lowest, value
-        if self.radius is not None and before < np.inf:
-            self.radius.adapt(value < before)
-
-    def move(self, inertia: float, rng: np.random.Generator) -> None:
-        """Move every particle, whether or not that improves it."""
-        rng.random(out=self._draws)
-        if self.radius is None:
-            self._fly(inertia)
-        else:
-            self._fly(inertia, self.leader, float(self.radius.rho))
-
-    def inject(self, point: Array, rng: np.random.Generator) -> None:
-        """Put a random particle at ``point`` (Figure 3)."""
-        edges, sizes = (0, len(point)), (len(self.position),)
-        exchange(self.position, edges, sizes, (self.leader,), point, (rng.random(),))
-
-
-@jit(boundscheck=True)
-def exchange(x: Array, edges: Any, sizes: Any, leaders: Any, point: Array, draws: Any) -> None:
-    """Give each swarm's slice of ``point`` to a particle of its first half, never the leader.
-
-    Swarm k is ``x[:sizes[k], edges[k]:edges[k + 1]]``, and ``draws[k]`` in [0, 1) picks for it.
-    """
-    for k in range(len(sizes)):
-        half = sizes[k] // 2
-        chosen = int(draws[k] * (half - (leaders[k] < half)))
-        for j in range(edges[k], edges[k + 1]):
-            x[chosen + (chosen >= leaders[k]), j] = point[j]
-
-
-@jit()
-def _keep_better(
-    x: Array, values: Array, personal: Array, personal_value: Array, best: Array, best_value: float
-) -> tuple[int, float]:
-    for i in range(len(values)):
-        if values[i] < personal_value[i]:
-            personal_value[i] = values[i]
-            for j in range(x.shape[1]):
-                personal[i, j] = x[i, j]
-    lowest = int(personal_value.argmin())
-    if personal_value[lowest] >= best_value:
-        return lowest, best_value
-    # The hybrids score the best point again by another route, and rounding is no improvement.
-    is_new = best_value == np.inf
-    for j in range(x.shape[1]):
-        is_new |= best[j] != personal[lowest, j]
-        best[j] = personal[lowest, j]
-    return lowest, personal_value[lowest] if is_new else best_value
-
-
-@jit()
-def _fly(
-    x: Array,
-    v: Array,
-    personal: Array,
-    best: Array,
-    r: Array,
-    limits: Array,
-    rule: int,
-    w: float,
-    c1: float,
-    c2: float,
-    searcher: int,
-    rho: float,
-) -> None:
-    low, high, fastest = limits[0], limits[1], limits[2]
-    for i in range(x.shape[0]):
-        for j in range(x.shape[1]):
-            here = x[i, j]
-            if i == searcher:  # eq. 5
-                pull = best[j] - here + rho * (1.0 - 2.0 * r[0, i, j])
-            else:  # eq. 1
-                pull = c1 * r[0, i, j] * (personal[i, j] - here)
-                pull += c2 * r[1, i, j] * (best[j] - here)
-            v[i, j] = min(max(w * v[i, j] + pull, -fastest[j]), fastest[j])
-        if rule == REVERT:  # the paper's rule, in a loop simple enough to be vectorised
-            for j in range(x.shape[1]):
-                there = x[i, j] + v[i, j]  # eq. 2
-                x[i, j] = there if (low[j] <= there) & (there <= high[j]) else x[i, j]
-            continue
-        for j in range(x.shape[1]):
-            x[i, j] += v[i, j]
-            if rule == INVISIBLE or low[j] <= x[i, j] <= high[j]:
-                continue
-            if rule == REDRAW:
-                x[i, j] = low[j] + r[2, i, j] * (high[j] - low[j])
-            elif rule == ABSORB:
-                v[i, j] = 0.0
-            else:
-                v[i, j] *= -r[2, i, j] if rule == DAMP else -1.0
-            x[i, j] = min(max(x[i, j], low[j]), high[j])

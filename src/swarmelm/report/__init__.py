@@ -1,1 +1,1 @@
-"""Tables and plots from DataFrames, and the execution of notebooks."""
+"""DataFrame in; figure, table or text out. Nothing here knows a paper or saves a file."""

@@ -1,1 +1,1 @@
-"""Trials, their store, running them, statistics, published values and claims."""
+"""Experiments on shared splits, their controls and statistics. Nothing here knows a paper."""

@@ -10,10 +10,15 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import FitFailedWarning
+from sklearn.utils.validation import has_fit_parameter
 
+from swarmelm.checks import check_choice
 from swarmelm.data.curves import X_LIMIT, draw_curve
 from swarmelm.data.splits import Split, draw_split
 
+__all__ = ["Curve", "Table", "draw_trial", "fit_trial", "trial_seeds"]
+
+ROWS = ("validation", "train", "pooled", "leak")
 _TIMED_ROWS = 5000
 _warmed_up: set[str] = set()
 
@@ -42,7 +47,7 @@ class Table:
         if self.preprocessor is None:
             return split
         while len(np.unique(split.y_train)) < min(2, len(np.unique(self.y)), self.sizes[0]):
-            split = draw_split(self.X, self.y, self.sizes, rng)  # nothing to learn from one value
+            split = draw_split(self.X, self.y, self.sizes, rng)  # One value teaches nothing.
         prepare = clone(self.preprocessor).fit(split.X_train).transform
         inputs = map(prepare, (split.X_train, split.X_val, split.X_test))
         targets, unit = [split.y_train, split.y_val, split.y_test], 1.0
@@ -74,44 +79,68 @@ def trial_seeds(name: str, seed: int, trial: int) -> tuple[int, int]:
     return data_seed, model_seed
 
 
+def draw_trial(source: Source, seed: int, trial: int) -> Split:
+    """Return the split that every method gets in this trial."""
+    return source.draw(np.random.default_rng(trial_seeds(source.name, seed, trial)[0]))
+
+
 def fit_trial(
     source: Source, estimator: Any, rows: str, seed: int, trial: int
 ) -> tuple[Any, Split, float]:
-    """Return the fitted model, its split, and the processor seconds that the fit took.
+    """Return the fitted model, its split, and the processor seconds that the fit took."""
+    split = draw_trial(source, seed, trial)
+    model, seconds = fit_split(estimator, split, rows, trial_seeds(source.name, seed, trial)[1])
+    return model, split, seconds
 
-    ``rows`` is what the model is given: "train"; "validation" (training rows, and validation
-    rows to steer by); "pooled" (both as one); or "leak" (training rows, and test rows to steer by).
-    """
-    data_seed, model_seed = trial_seeds(source.name, seed, trial)
-    split = source.draw(np.random.default_rng(data_seed))
-    X, y = split.X_train, split.y_train
-    if rows == "pooled" and split.X_val is not None:
-        X, y = np.concatenate([X, split.X_val]), np.concatenate([y, split.y_val])
-    steering = {
-        "validation": {"X_val": split.X_val, "y_val": split.y_val},
-        "leak": {"X_val": split.X_test, "y_val": split.y_test},
-    }.get(rows, {})
+
+def fit_split(
+    estimator: Any, split: Split, rows: str, model_seed: int, **fit_options: Any
+) -> tuple[Any, float]:
+    """Fit a seeded copy of ``estimator`` to the ``rows`` of a split; return it and its seconds."""
+    check_choice("rows", rows, ROWS)
     model = clone(estimator)
     seeded = [key for key in model.get_params() if key.rpartition("__")[2] == "random_state"]
     model.set_params(**dict.fromkeys(seeded, model_seed))
 
+    X, y = split.X_train, split.y_train
+    if rows == "pooled" and split.X_val is not None:
+        X, y = np.concatenate([X, split.X_val]), np.concatenate([y, split.y_val])
+    elif rows == "validation" and _takes_validation_set(model):
+        fit_options |= {"X_val": split.X_val, "y_val": split.y_val}
+    elif rows == "leak":
+        fit_options |= {"X_val": split.X_test, "y_val": split.y_test}
+
     # Loading compiled code is no part of a fit's time, so a process first runs a short search.
-    if hasattr(model, "max_evals") and (kind := f"{source.name}{estimator}") not in _warmed_up:
+    if hasattr(model, "max_evals") and (kind := f"{X.shape}{estimator}") not in _warmed_up:
         _warmed_up.add(kind)
-        clone(model).set_params(max_iter=1).fit(X, y, **steering)
+        with warnings.catch_warnings(action="ignore"):
+            clone(model).set_params(max_iter=1).fit(X, y, **fit_options)
     with warnings.catch_warnings(action="ignore", category=FitFailedWarning):
         # A fold of a small file may hold one class only; the search then takes its first setting.
         warnings.filterwarnings("ignore", "One or more of the test scores are non-finite")
         started = time.process_time()
-        model.fit(X, y, **steering)
-        return model, split, time.process_time() - started
+        model.fit(X, y, **fit_options)
+        return model, time.process_time() - started
+
+
+def _takes_validation_set(model: Any) -> bool:
+    # scikit-learn's boosting refuses a validation set unless it was told to stop early.
+    return has_fit_parameter(model, "X_val") and getattr(model, "early_stopping", True) is True
 
 
 def measure_trial(
     source: Source, estimator: Any, rows: str, seed: int, trial: int, extras: tuple[str, ...] = ()
 ) -> dict[str, Any]:
-    """Return a trial's scores. ``extras`` may ask for "stages" of the search and for "latency"."""
+    """Return a trial's scores and costs."""
     model, split, seconds = fit_trial(source, estimator, rows, seed, trial)
+    result = measure_fit(model, split, seconds, extras)
+    return result | ({"profile": _profile(model, split)} if isinstance(source, Curve) else {})
+
+
+def measure_fit(
+    model: Any, split: Split, seconds: float, extras: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Return a fitted model's scores and costs, and the ``extras`` that ``Method`` describes."""
     result = _scores(model, split)
     if hasattr(model, "best_fitness_"):
         result["first_fitness"] = float(model.history_["best"][0]) * split.unit
@@ -121,10 +150,10 @@ def measure_trial(
     elif hasattr(model, "n_hidden_"):
         result["hidden"] = model.n_hidden_
     result["seconds"] = seconds
-    if isinstance(source, Curve):
-        result["profile"] = _profile(model, split)
     if "stages" in extras:
         result["stages"] = _stages(model, split)
+    if "fit" in extras:
+        result["fit"] = model.predict(split.X_train)
     if "latency" in extras:
         X = np.resize(split.X_test, (_TIMED_ROWS, split.X_test.shape[1]))
         quickest = min(timeit.repeat(lambda: model.predict(X), number=1, repeat=3))
@@ -159,7 +188,7 @@ def _stages(model: Any, split: Split) -> dict[str, list[float]]:
     for stage in model.staged_models(split.X_train, split.y_train):
         if stage is not previous:
             previous, score = stage, _scores(stage, split)
-            if is_classifier(stage):  # eq. 8 on the test rows, to set beside the fitness
+            if is_classifier(stage):  # The fitness's error on the test rows, to set beside it.
                 outputs = stage.decision_function(split.X_test).reshape(len(split.y_test), -1)
                 T = np.where(split.y_test[:, None] == stage.classes_, 1.0, -1.0)
                 score["test_rmse"] = _rmse(outputs - T[:, -outputs.shape[1] :])
@@ -169,5 +198,5 @@ def _stages(model: Any, split: Split) -> dict[str, list[float]]:
         "evals": model.history_["evals"].tolist(),
         "best_fitness": (split.unit * model.history_["best"]).tolist(),
         **{key: [score[key] for score in scores] for key in scores[0]},
-        "seconds": model.elapsed_.tolist(),
+        "seconds": model.elapsed_.round(4).tolist(),
     }

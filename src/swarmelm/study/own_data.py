@@ -13,11 +13,11 @@ from swarmelm.data.preprocessing import Preprocessor
 from swarmelm.elm.auto import AutoELMClassifier, AutoELMRegressor
 from swarmelm.elm.plain import ELMClassifier, ELMRegressor
 from swarmelm.elm.swarm import SwarmELMClassifier, SwarmELMRegressor
+from swarmelm.jobs.runner import run_trials
 from swarmelm.optimize import OPTIMIZERS, Optimizer
-from swarmelm.study.cpso import POOLED, RANDOM, method_name, outside_controls
+from swarmelm.study.controls import POOLED, method_name, outside_controls
 from swarmelm.study.experiment import Experiment, Method
 from swarmelm.study.measure import Table
-from swarmelm.study.runner import run_trials
 
 METHODS = ("elm", "elm-all", *OPTIMIZERS, "auto", "svm", "forest")
 DEFAULT_METHODS = ("elm", "elm-all", "random", "pso", "gc-cpso-h", "auto", "svm", "forest")
@@ -92,12 +92,6 @@ def own_methods(
         else:
             raise ValueError(f"{name!r} is neither an optimiser nor a scikit-learn estimator")
     return methods
-
-
-def swarm_names(results: pd.DataFrame) -> list[str]:
-    """Return the methods that searched, random search aside."""
-    searched = results.dropna(subset="best_fitness")["method"].unique()
-    return [name for name in searched if name != RANDOM]
 
 
 def compare(

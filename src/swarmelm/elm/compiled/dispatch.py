@@ -11,15 +11,13 @@ from numpy.typing import NDArray
 from swarmelm.elm.compiled import activations
 from swarmelm.elm.compiled.blocks import pack
 from swarmelm.elm.compiled.build import link
-from swarmelm.elm.compiled.cooperative import sweep_by_gram
 from swarmelm.elm.compiled.gram import score_by_gram
 from swarmelm.elm.compiled.lanes import LANES
 from swarmelm.elm.compiled.lapack import score_by_lapack
 from swarmelm.elm.compiled.orthogonal import score_by_qr
-from swarmelm.elm.compiled.quadrature import Table, shrink
+from swarmelm.elm.compiled.quadrature import WeightedRows, shrink
 from swarmelm.elm.fitness import FITNESSES, Fitness, Rows
 from swarmelm.elm.network import Array, rank_cutoff
-from swarmelm.optimize.sweep import Sweep
 
 # The most nodes at which each kernel beats LAPACK: with few rows, and with four or more a node.
 MAX_GRAM_NODES = 256, 1024
@@ -108,32 +106,6 @@ class CompiledFitness:
         with ThreadPoolExecutor(self._n_jobs) as pool:
             return np.concatenate(list(pool.map(score, shares)))
 
-    def begin_sweep(self, sweep: Sweep) -> int:
-        """Take, in one call, the leading turns of a new ``sweep`` that the fastest path accepts.
-
-        Return the number of points scored.
-        """
-        context, edges, points = sweep.context, sweep.edges, sweep.points
-        ends = edges.tolist()
-        if context.shape != (self._size,) or not 0 <= min(ends) <= max(ends) <= self._size:
-            raise ValueError(
-                f"expected a context of {self._size} numbers with room for the edges {ends}, "
-                f"got shape {context.shape}"
-            )
-        batch_work = len(points) * self._work
-        if (
-            self._paths[0] is not score_by_gram
-            or batch_work >= MIN_THREAD_WORK
-            or batch_work * len(edges) > MAX_CALL_WORK
-            or (self._shrunk and self._outside(context, 0, np.vstack([context, points])).any())
-        ):
-            return 0
-        state = context, sweep.context_value, sweep.values, sweep.winners
-        sweep.turn, sweep.context_value, n_scored = sweep_by_gram(
-            edges, points, sweep.wanted, *state, *self._problem
-        )
-        return n_scored
-
     def _score(self, context: Array, start: int, parts: Array, path: int = 0) -> Array:
         out = np.empty(len(parts))
         if self._paths[path](context, start, parts, out, *self._problem):
@@ -162,7 +134,9 @@ class CompiledFitness:
         return CompiledFitness(self._plain, np.inf, self._n_jobs)
 
 
-def _tables(row_sets: list[Rows]) -> list[Table]:
+def _tables(row_sets: list[Rows]) -> list[WeightedRows]:
     # Two classes give opposite target columns with equal errors, so one of them will do.
     opposite = all(r.T.shape[1] == 2 and np.array_equal(r.T[:, 0], -r.T[:, 1]) for r in row_sets)
-    return [Table(r.X, r.scale, r.scale * (r.T[:, :1] if opposite else r.T)) for r in row_sets]
+    return [
+        WeightedRows(r.X, r.scale, r.scale * (r.T[:, :1] if opposite else r.T)) for r in row_sets
+    ]

@@ -21,7 +21,7 @@ CHUNK_ROWS = 8192
 MAX_TERMS = 1024
 
 
-class Table(NamedTuple):
+class WeightedRows(NamedTuple):
     """Rows in plain least-squares form, and the squared error that no model on them can see."""
 
     X: Array
@@ -41,7 +41,7 @@ def count_terms(reach: float, activation: str) -> float:
     return math.ceil(terms)
 
 
-def shrink(table: Table, bound: float, activation: str) -> Table:
+def shrink(table: WeightedRows, bound: float, activation: str) -> WeightedRows:
     """Return the table for input weights within ``bound``: a shorter one, if that gains."""
     if table.X.shape[1] != 1:
         return table
@@ -49,13 +49,15 @@ def shrink(table: Table, bound: float, activation: str) -> Table:
     while terms <= MAX_TERMS and len(table.X) > 2 * terms:
         n_chunks = math.ceil(len(table.X) / CHUNK_ROWS)
         chunks = zip(*(np.array_split(column, n_chunks) for column in table[:3]), strict=True)
-        rules = [_gauss_rule(Table(*chunk), int(terms)) for chunk in chunks]
+        rules = [_gauss_rule(WeightedRows(*chunk), int(terms)) for chunk in chunks]
         X, scale, T, floors = zip(*rules, strict=True)
-        table = Table(np.vstack(X), np.vstack(scale), np.vstack(T), table.floor + sum(floors))
+        table = WeightedRows(
+            np.vstack(X), np.vstack(scale), np.vstack(T), table.floor + sum(floors)
+        )
     return table
 
 
-def _gauss_rule(table: Table, terms: int) -> Table:
+def _gauss_rule(table: WeightedRows, terms: int) -> WeightedRows:
     X, scale, T, _ = table
     centre, radius = (X.max() + X.min()) / 2, float(np.ptp(X)) / 2
     size = np.linalg.norm(scale)
@@ -65,7 +67,7 @@ def _gauss_rule(table: Table, terms: int) -> Table:
     nodes, rotation = eigh_tridiagonal(diagonal, beside, lapack_driver="stev")
     projection = basis @ T
     floor = float(np.sum((T - basis.T @ projection) ** 2))
-    return Table(
+    return WeightedRows(
         centre + radius * nodes[:, None], size * rotation[:1].T, rotation.T @ projection, floor
     )
 

@@ -1,0 +1,1 @@
+"""What runs notebooks: parameters, output folders, manifests, and the commands on results."""

@@ -1,0 +1,52 @@
+"""The shipped notebooks: their names, the order they run in, and copying them out."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from swarmelm import paths
+from swarmelm.atomic import write_atomically
+from swarmelm.batch.parameters import refuse_unknown
+
+# The last two read the results of the others.
+_ORDER = ("cpso", "fwa", "beyond", "beyond/claims", "start")
+
+
+def notebook_path(name: str) -> Path:
+    return paths.NOTEBOOKS / f"{name}.ipynb"
+
+
+def notebook_names() -> list[str]:
+    """Return every notebook's name, such as ``cpso/table8_iris``, in the order they run in."""
+
+    def place(name: str) -> tuple[int, str]:
+        listed = [key for key in (name, name.partition("/")[0], "beyond") if key in _ORDER]
+        return _ORDER.index(listed[0]), name
+
+    found = (path.relative_to(paths.NOTEBOOKS) for path in paths.NOTEBOOKS.rglob("*.ipynb"))
+    names = (path.with_suffix("").as_posix() for path in found)
+    return sorted((name for name in names if "/." not in f"/{name}"), key=place)
+
+
+def select_notebooks(requests: Iterable[str]) -> list[str]:
+    """Return the notebooks meant by these names and folders; all of them if there is none."""
+    names = notebook_names()
+    folders = [name.partition("/")[0] for name in names]
+    wanted = set()
+    for request in requests:
+        name = Path(request).as_posix().removeprefix("notebooks/").removesuffix(".ipynb")
+        refuse_unknown("notebook", name, dict.fromkeys([*folders, *names]))
+        wanted.add(name)
+    return [n for n, f in zip(names, folders, strict=True) if not wanted or wanted & {n, f}]
+
+
+def copy_notebooks(folder: Path) -> tuple[list[str], list[str]]:
+    """Copy the notebooks to ``folder``; return the names copied, and those already there."""
+    copied, kept = [], []
+    for name in notebook_names():
+        target = folder / f"{name}.ipynb"
+        if target.exists() or target.is_symlink():
+            kept.append(name)
+        else:
+            write_atomically(target, notebook_path(name).read_bytes())
+            copied.append(name)
+    return copied, kept

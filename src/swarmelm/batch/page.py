@@ -1,0 +1,76 @@
+"""One self-contained HTML page from the results of finished notebooks."""
+
+import base64
+import re
+from collections import defaultdict
+from importlib import resources
+from pathlib import Path
+
+import jinja2
+import mistune
+
+from swarmelm.atomic import write_atomically
+from swarmelm.batch.manifest import Manifest, read_manifests
+from swarmelm.papers.verdicts import VERDICTS
+
+OWN_DATA = "beyond/your_data"
+_PARTS = {
+    "beyond/claims": "Verdicts",
+    OWN_DATA: "A comparison on your data",
+    "cpso": "The cooperative PSO paper",
+    "fwa": "The fireworks paper",
+    "beyond": "Beyond the papers",
+}
+_markdown = mistune.create_markdown(escape=True, plugins=["table"])
+
+
+def _resource(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def readings() -> str:
+    """Return, as Markdown, how the papers are read and what they misprint."""
+    return resources.files("swarmelm.papers").joinpath("readings.md").read_text(encoding="utf-8")
+
+
+def _html(markdown: str) -> str:
+    # Entities come from export.markdown_text, and mistune would escape them a second time.
+    html = re.sub("&amp;(amp|lt);", r"&\1;", str(_markdown(markdown)))
+    for verdict in VERDICTS:
+        html = html.replace(f">{verdict}</td>", f' class="{verdict.split()[0]}">{verdict}</td>')
+    return html
+
+
+def _items(manifest: Manifest, figures: Path) -> list[dict[str, str]]:
+    items = []
+    for item in sorted(manifest.items, key=lambda item: item["kind"] != "text"):
+        body, stem = "", figures / item["name"]
+        if item["kind"] == "table":
+            body = _html(stem.with_suffix(".md").read_text(encoding="utf-8"))
+        elif item["kind"] == "figure":
+            body = base64.b64encode(stem.with_suffix(".png").read_bytes()).decode()
+        items.append({**item, "caption": _html(item["text"]), "body": body})
+    return items
+
+
+def build_report(root: Path) -> Path:
+    """Write ``root/report.html`` from ``root/figures``, computing nothing; return its path."""
+    figures = root / "figures"
+    manifests = read_manifests(figures)
+    replication = set(manifests) != {OWN_DATA}
+    parts = defaultdict(list)
+    # Each paper's tables come before its figures, and a user's own data after the replication.
+    for name, manifest in sorted(manifests.items(), key=lambda item: "/figure" in item[0]):
+        key = name.partition("/")[0] if replication and name == OWN_DATA else name
+        title = _PARTS.get(key) or _PARTS.get(name.partition("/")[0], _PARTS["beyond"])
+        if manifest.items:
+            parts[title].append((manifest, _items(manifest, figures)))
+    environments = {str(m.environment): m.environment for m in manifests.values()}
+    page = jinja2.Template(_resource("page.html"), autoescape=True, trim_blocks=True).render(
+        replication=replication,
+        parts={title: parts[title] for title in _PARTS.values() if title in parts},
+        readings=_html(readings().replace("## ", "### ")),
+        environments=environments.values(),
+    )
+    write_atomically(root / "report.html", page)
+    return root / "report.html"

@@ -1,0 +1,96 @@
+"""The flags that say how to read a user's file, and writing what a command makes of it."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from swarmelm.atomic import write_atomically
+
+if TYPE_CHECKING:
+    from swarmelm.data.files import Problem
+
+_READER_OPTIONS = (
+    *("header", "skip_rows", "separator", "decimal", "encoding", "sheet", "missing"),
+    *("categorical", "drop", "keep"),
+)
+
+
+def add_training_file(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="CSV, ARFF, KEEL, LIBSVM, .mat, Excel or Parquet")
+    add("--target", metavar="COL", help="a name, or a position from 0 (default: the last column)")
+    add("--task", choices=("classification", "regression"), help="default: as the target suggests")
+    add = add_reader_flags(parser).add_argument
+    add(
+        "--categorical",
+        action="append",
+        metavar="COL",
+        help="read a column's numbers as categories",
+    )
+    add("--drop", action="append", metavar="COL", help="leave a column out")
+    add(
+        "--keep", action="append", metavar="COL", help="keep a column that looks like an id or text"
+    )
+
+
+def add_reader_flags(parser: argparse.ArgumentParser) -> Any:
+    group = parser.add_argument_group(
+        "reading the file", "Ordinary files need none of these. Repeat a flag for several values."
+    )
+    add = group.add_argument
+    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    add("--skip-rows", type=int, metavar="N", help="lines to ignore at the top")
+    add("--separator", metavar="CHAR", help="one character, 'tab' or 'space'")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, '.' or ','")
+    add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
+    add("--sheet", metavar="NAME", help="a workbook's sheet, or a .mat file's variables as X,y")
+    add("--missing", action="append", metavar="TEXT", help="another way to write a missing value")
+    return group
+
+
+def reader_options(args: argparse.Namespace) -> dict[str, Any]:
+    return {
+        name: value for name in _READER_OPTIONS if (value := getattr(args, name, None)) is not None
+    }
+
+
+def load(args: argparse.Namespace) -> "Problem":
+    from swarmelm.data.files import load_problem
+
+    problem = load_problem(args.file, args.target, args.task, **reader_options(args))
+    print(problem.describe(), file=sys.stderr)
+    return problem
+
+
+def check_output(output: Path, *inputs: Path) -> None:
+    """Refuse before the work is done, not after."""
+    if output.is_dir():
+        raise ValueError(f"-o needs a file's name, and {output} is a folder")
+    for path in inputs:
+        if output.is_file() and path.exists() and output.samefile(path):
+            raise ValueError(f"-o {output} would overwrite the input {path}; choose another name")
+    folder = next(parent for parent in output.resolve().parents if parent.exists())
+    if not _is_stream(output) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise OSError(f"cannot write {output}: {folder} is not a folder open to writing")
+
+
+def _is_stream(path: Path) -> bool:
+    return path.exists() and not path.is_file()
+
+
+def write(path: Path, content: bytes) -> None:
+    if _is_stream(path):  # such as /dev/null, which a rename would replace
+        path.write_bytes(content)
+    else:
+        write_atomically(path.resolve(), content)
+
+
+def print_text(text: str) -> None:
+    """Write UTF-8 to standard output, whose own encoding may have no room for a label."""
+    sys.stdout.flush()
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+    else:
+        sys.stdout.write(text)

@@ -1,0 +1,1 @@
+"""Running trials: their keys, the store, workers and clusters. Nothing here knows of ELMs."""

@@ -1,0 +1,196 @@
+"""Digests of a trial's settings that are equal in every process.
+
+A pickle would not do: its bytes depend on which objects happen to be shared, on the order of
+sets and, for code written in a notebook, on file names and line numbers.
+"""
+
+import copyreg
+import dis
+import hashlib
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import import_module, metadata
+from importlib.util import find_spec
+from pathlib import Path
+from types import CodeType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from swarmelm.jobs.sources import PACKAGE
+
+DATA_TYPES = (np.ndarray, pd.DataFrame, pd.Series)
+# From Python 3.14 on, annotations are functions, though they decide nothing.
+_BOOKKEEPING = {"_abc_impl", "__annotate__", "__annotate_func__"}
+_ATOMS = {type(None), bool, int, float, complex, str, bytes, type(...)}
+
+
+@dataclass
+class Fingerprint:
+    """A value's digest, with the modules that its classes and functions come from."""
+
+    digest: str = ""
+    package_modules: set[str] = field(default_factory=set)
+    user_modules: set[str] = field(default_factory=set)
+
+
+class Fingerprinter:
+    """Takes fingerprints, reading each array, table, class and function only once."""
+
+    def __init__(self) -> None:
+        # The object is kept beside its fingerprint, so that its id is not used again.
+        self._known: dict[int, tuple[Any, Fingerprint]] = {}
+
+    def __call__(self, value: Any) -> Fingerprint:
+        if id(value) not in self._known:
+            walk = _Walk(self, value)
+            text = walk.describe(value)
+            walk.found.digest = hashlib.sha256(text.encode()).hexdigest()
+            self._known[id(value)] = value, walk.found
+        return self._known[id(value)][1]
+
+
+class _Walk:
+    """Spells one value out as text."""
+
+    def __init__(self, fingerprint: Fingerprinter, root: Any) -> None:
+        self.found = Fingerprint()
+        self._fingerprint = fingerprint
+        self._root = root
+        self._inside_code = isinstance(root, type | FunctionType | ModuleType)
+        self._entered: dict[int, int] = {}
+        self._spelt: dict[int, Any] = {}
+
+    def describe(self, value: Any) -> str:
+        if type(value) in _ATOMS:
+            return repr(value)
+        if id(value) in self._entered:
+            return f"<cycle {self._entered[id(value)]}>"
+        is_code = isinstance(value, type | FunctionType | ModuleType)
+        # Code refers to itself in circles, so it is remembered only where the walk enters it.
+        if value is not self._root and (
+            isinstance(value, DATA_TYPES) or (is_code and not self._inside_code)
+        ):
+            part = self._fingerprint(value)
+            self.found.package_modules |= part.package_modules
+            self.found.user_modules |= part.user_modules
+            return part.digest
+        self._entered[id(value)] = len(self._entered)
+        text = self._describe_code(value) if is_code else self._describe_value(value)
+        del self._entered[id(value)]
+        return text
+
+    def _join(self, kind: str, parts: Iterable[Any]) -> str:
+        return f"{kind}({','.join(map(self.describe, parts))})"
+
+    def _describe_value(self, value: Any) -> str:
+        kind = type(value)
+        if kind in (list, tuple):
+            return self._join(kind.__name__, value)
+        if kind is dict:
+            return self._join("dict", (part for item in value.items() for part in item))
+        if kind in (set, frozenset):
+            return f"set({','.join(sorted(map(self.describe, value)))})"
+        if kind is np.ndarray:
+            if value.dtype.hasobject:
+                return self._join("objects", [value.shape, value.tolist()])
+            content = hashlib.sha256(value.tobytes()).hexdigest()
+            return f"array({value.dtype.descr},{value.shape},{content})"
+        if kind is pd.DataFrame:
+            return self._join("table", [value.columns, *(column for _, column in value.items())])
+        if kind is pd.Series:
+            return self._join("column", [value.name, value.index, value.dtype, value.to_numpy()])
+        if isinstance(value, pd.Index):
+            return self._join("index", [list(value.names), value.to_numpy()])
+        if kind is CodeType:
+            return self._join("code", _instructions(value))
+        if kind is property:
+            return self._join("property", [value.fget, value.fset])
+        if kind is cached_property:
+            return self._join("property", [value.func])
+        if hasattr(value, "__wrapped__"):  # static and class methods, caches, numba's functions
+            return self._join(kind.__name__, [value.__wrapped__])
+        return self._join("object", _reduce(value))
+
+    def _describe_code(self, code: Any) -> str:
+        module = code.__name__ if isinstance(code, ModuleType) else code.__module__ or "__main__"
+        name = f"{module}:{getattr(code, '__qualname__', '')}"
+        top = module.partition(".")[0]
+        if top == PACKAGE:
+            self.found.package_modules.add(module)
+        elif (version := _library_version(top)) is not None:
+            name += version
+        else:
+            self.found.user_modules.add(module)
+            # Spelling code out along every path that reaches it would take exponential time.
+            if id(code) in self._spelt:
+                return f"<again {name} {list(self._spelt).index(id(code))}>"
+            self._spelt[id(code)] = code
+            return self._join(name, _contents(code))
+        # A function made by another function is more than its name.
+        return self._join(name, _captured(code) if "<" in name else [])
+
+
+def _contents(code: Any) -> Iterator[Any]:
+    """Yield all that decides what a user's function, class or module does."""
+    if isinstance(code, FunctionType):
+        yield _instructions(code.__code__, docstring=code.__doc__)
+        yield from (code.__defaults__, code.__kwdefaults__, _captured(code))
+        yield list(_dependencies(code.__code__, code.__globals__))
+        return
+    yield getattr(code, "__bases__", None)
+    for name, member in vars(code).items():
+        bookkeeping = name in _BOOKKEEPING or (name.startswith("__") and not callable(member))
+        if not bookkeeping and not isinstance(member, GetSetDescriptorType | MemberDescriptorType):
+            yield name, member
+
+
+def _instructions(code: CodeType, docstring: str | None = None) -> list[Any]:
+    constants = list(code.co_consts)
+    if docstring and constants[:1] == [docstring]:
+        constants[0] = None
+    return [code.co_code, code.co_exceptiontable, code.co_names, code.co_varnames, constants]
+
+
+def _captured(function: Any) -> list[Any]:
+    return [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
+
+
+def _dependencies(code: CodeType, namespace: Mapping[str, Any]) -> Iterator[Any]:
+    """Yield the globals that ``code`` reads and the modules that it imports as it runs."""
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in namespace:
+            yield namespace[step.argval]
+        elif step.opname == "IMPORT_NAME" and find_spec(step.argval.partition(".")[0] or PACKAGE):
+            yield import_module(step.argval or namespace["__package__"])
+        elif isinstance(step.argval, CodeType):
+            yield from _dependencies(step.argval, namespace)
+
+
+def _reduce(value: Any) -> list[Any]:
+    """Return what pickle would rebuild ``value`` from."""
+    reducer = copyreg.dispatch_table.get(type(value))
+    try:
+        recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
+    except TypeError as error:
+        raise ValueError(f"a trial's settings cannot be sent to a worker: {error}") from error
+    if isinstance(recipe, str):
+        return [getattr(value, "__module__", None), recipe]
+    return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+
+
+@cache
+def _library_version(top: str) -> str | None:
+    """Return the version of an installed library, or None for the user's own code."""
+    if top in sys.stdlib_module_names:
+        return ""
+    module = sys.modules.get(top)
+    folders = Path(getattr(module, "__file__", None) or "").parts
+    if top == "__main__" or not {"site-packages", "dist-packages"} & set(folders):
+        return None
+    if version := getattr(module, "__version__", None):
+        return str(version)
+    return " ".join(map(metadata.version, metadata.packages_distributions().get(top, [])))

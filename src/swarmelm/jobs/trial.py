@@ -1,0 +1,167 @@
+"""A trial: one call whose result depends only on its settings, and so can be stored or shipped."""
+
+import hashlib
+import io
+import json
+import pickle
+import sys
+from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+import cloudpickle
+from threadpoolctl import threadpool_limits
+
+from swarmelm.errors import RunError
+from swarmelm.jobs.fingerprint import DATA_TYPES, Fingerprinter
+from swarmelm.jobs.sources import PACKAGE, code_digests, library_versions, read_module
+
+__all__ = ["Trial"]
+
+Result = dict[str, Any]
+Outcomes = Generator[tuple[str, str], None, None]  # keys, with their results as JSON
+
+
+class DifferentCodeError(RunError):
+    """A worker's code or libraries are not those that the trial's key stands for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The call ``function(**settings)``, which returns a dict of JSON values."""
+
+    function: Callable[..., Result]
+    settings: dict[str, Any]
+
+    def __str__(self) -> str:
+        plain = (f"{k}={v!r}" for k, v in self.settings.items() if isinstance(v, int | str))
+        return f"{getattr(self.function, '__name__', 'trial')}({', '.join(plain)})"
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A trial packed for a worker. Arrays and tables travel apart, under their digests."""
+
+    key: str
+    name: str
+    versions: dict[str, str]
+    call: bytes
+    data: dict[str, bytes]
+
+
+class Packer:
+    """Keys and packs a batch of trials, hashing and pickling the data they share only once."""
+
+    def __init__(self) -> None:
+        self._fingerprint = Fingerprinter()
+        self._pickled: dict[str, bytes] = {}
+        self._versions: dict[frozenset[str], dict[str, str]] = {}
+
+    def key(self, trial: Trial) -> str:
+        """Return a digest of the trial's settings, data, code and libraries."""
+        digest, versions, _ = self._identify(trial)
+        return hashlib.sha256(f"{digest}{versions}".encode()).hexdigest()
+
+    def pack(self, trial: Trial) -> Parcel:
+        _, versions, user_modules = self._identify(trial)
+        buffer = io.BytesIO()
+        pickler = _DataApartPickler(buffer, self._set_aside)
+        # The user's code is sent whole: a worker may not have the file, or have an older one.
+        registered = cloudpickle.list_registry_pickle_by_value()
+        modules = [sys.modules[name] for name in (user_modules - registered) & sys.modules.keys()]
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            pickler.dump((trial.function, trial.settings))
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+        data = {digest: self._pickled[digest] for digest in pickler.digests}
+        return Parcel(self.key(trial), str(trial), versions, buffer.getvalue(), data)
+
+    def _identify(self, trial: Trial) -> tuple[str, dict[str, str], set[str]]:
+        found = self._fingerprint((trial.function, dict(sorted(trial.settings.items()))))
+        modules = frozenset(found.package_modules)
+        if modules not in self._versions:
+            self._versions[modules] = library_versions() | code_digests(modules)
+        return found.digest, self._versions[modules], found.user_modules
+
+    def _set_aside(self, data: Any) -> str:
+        digest = self._fingerprint(data).digest
+        if digest not in self._pickled:
+            self._pickled[digest] = cloudpickle.dumps(data)
+        return digest
+
+
+class _DataApartPickler(cloudpickle.Pickler):
+    def __init__(self, file: io.BytesIO, set_aside: Callable[[Any], str]) -> None:
+        super().__init__(file)
+        self.digests: set[str] = set()
+        self._set_aside = set_aside
+
+    def persistent_id(self, value: Any) -> str | None:
+        if not isinstance(value, DATA_TYPES):
+            return None
+        digest = self._set_aside(value)
+        self.digests.add(digest)
+        return digest
+
+
+class _DataApartUnpickler(pickle.Unpickler):
+    data: Mapping[str, bytes]
+
+    def persistent_load(self, digest: str) -> Any:
+        return pickle.loads(self.data[digest])  # a fresh copy: no trial can spoil the next one's
+
+
+def execute(call: bytes, versions: Mapping[str, str], data: Mapping[str, bytes]) -> str:
+    """Run a parcel's trial in this process, a worker, and return its result as JSON."""
+    if differing := [name for name in versions if _loaded_version(name) != versions[name]]:
+        raise DifferentCodeError(
+            f"a worker has different code from this process ({', '.join(differing)}): "
+            "install the same versions everywhere and restart the workers"
+        )
+    _use_one_thread()
+    unpickler = _DataApartUnpickler(io.BytesIO(call))
+    unpickler.data = data
+    function, settings = unpickler.load()
+    try:
+        result = function(**settings)
+    finally:
+        _note_loaded_modules(len(sys.modules))
+    if not isinstance(result, dict):
+        raise ValueError(f"a trial must return a dict, not {type(result).__name__}")
+    return json.dumps(result, default=_to_json)
+
+
+@cache
+def _loaded_version(name: str) -> str:
+    """Load a module and remember what it was then; a later edit does not reach this process."""
+    if name in library_versions():
+        return library_versions()[name]
+    with suppress(ImportError):  # one that needs a missing extra fails when a trial uses it
+        import_module(name)
+    return read_module(name)[0]
+
+
+@cache
+def _note_loaded_modules(n_modules: int) -> None:
+    """Remember too the modules that came along unasked, whenever there are new ones."""
+    for name in list(sys.modules):
+        if name.startswith(f"{PACKAGE}."):
+            _loaded_version(name)
+
+
+@cache
+def _use_one_thread() -> None:
+    import_module("scipy.linalg")  # SciPy brings a BLAS of its own
+    threadpool_limits(1)
+
+
+def _to_json(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise ValueError(f"a trial's result must hold JSON values, not {type(value).__name__}")

@@ -1,0 +1,1 @@
+"""The two papers: published values, protocols, claims and verdicts."""

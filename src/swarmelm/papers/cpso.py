@@ -1,0 +1,44 @@
+"""The CPSO paper's protocol: its data, its sizes and its five optimisers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from swarmelm.data.uci import load_scaled
+from swarmelm.optimize import CPSO, PSO
+from swarmelm.papers.published import CPSO_DATA, CPSO_RESULTS
+from swarmelm.study.measure import Table
+
+__all__ = ["dimension", "five_swarms", "paper_nodes", "uci_table"]
+
+
+def uci_table(name: str) -> Table:
+    """Return a data set with the split sizes of the paper's Table 2."""
+    X, y = load_scaled(name)
+    train, validation, test = CPSO_DATA.loc[name, ["train", "validation", "test"]].tolist()
+    return Table(name, X, y, (train, validation, test))
+
+
+def paper_nodes(name: str, method: str = "PSO-ELM") -> int:
+    """Return the paper's number of hidden nodes; its five swarms share one."""
+    return int(CPSO_RESULTS.loc[(name, method), "paper_nodes"])
+
+
+def dimension(name: str) -> int:
+    """Return n, the length of the search vector at the paper's size."""
+    return paper_nodes(name) * (int(CPSO_DATA.loc[name, "features"]) + 1)
+
+
+def five_swarms(parameters: Mapping[str, Any]) -> dict[str, PSO | CPSO]:
+    """Return the paper's optimisers by name, set as a notebook's ``parameters`` say."""
+    same_name = ("c1", "c2", "boundary", "max_velocity", "rho", "success_limit", "failure_limit")
+    shared = {name: parameters[name] for name in same_name}
+    shared["inertia"] = parameters["inertia_start"], parameters["inertia_end"]
+    shared["n_particles"] = parameters["particles"]
+    cooperative = shared | {"n_swarms": parameters["swarms"], "rescore": parameters["rescore"]}
+    return {
+        "PSO-ELM": PSO(**shared),
+        "GCPSO-ELM": PSO(guaranteed=True, **shared),
+        "CPSO-S-ELM": CPSO(**cooperative),
+        "CPSO-H-ELM": CPSO(hybrid=True, **cooperative),
+        "GC-CPSO-H-ELM": CPSO(hybrid=True, guaranteed=True, **cooperative),
+    }
