@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from swarmelm.report.prose import clear_gaps
+from swarmelm.report.prose import best_of, budget_sentence, clear_gaps
 from swarmelm.study.statistics import friedman, holm, mean_bands, paired_tests, wilcoxon
 
 rng = np.random.default_rng(0)
@@ -52,7 +52,7 @@ def test_identical_methods_show_no_difference(test):
     twins = pd.DataFrame({"a": SCORES.a, "b": SCORES.a, "c": SCORES.a})
     table = paired_tests(twins, 0.3, test=test)
     assert (table.filter(like="p_") == 1).all(axis=None)
-    assert (table[["difference", "low", "high"]] == 0).all(axis=None)
+    assert (table["difference"] == 0).all() and table[["low", "high"]].isna().all(axis=None)
     assert friedman(twins)[1] == 1
 
 
@@ -77,3 +77,82 @@ def test_bands_are_t_intervals():
     band = mean_bands(SCORES.assign(group=1), ["group"], ["a"]).iloc[0]
     interval = stats.ttest_1samp(SCORES.a, 0).confidence_interval()
     assert (band.a_low, band.a_high) == pytest.approx(interval)
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda scores: wilcoxon(scores.a, scores.b),
+        lambda scores: wilcoxon(scores.a, scores.b, "rank-sum"),
+        lambda scores: paired_tests(scores, 0.3),
+        lambda scores: friedman(scores.assign(c=0)),
+    ],
+)
+def test_a_score_that_is_no_number_is_refused(test, bad):
+    scores = SCORES.copy()
+    scores.loc[3, "a"] = bad
+    with pytest.raises(ValueError, match="NaN or infinite"):
+        test(scores)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(seed=st.integers(0, 999), count=st.integers(4, 70), power=st.integers(-30, 30))
+def test_scores_of_any_size_and_an_outlier_get_scipys_p(seed, count, power):
+    errors = np.random.default_rng(seed).uniform(1, 2, (count, 3)) * [1, 1.2, 1.4] * 10.0**power
+    errors[0, 1] *= 1e12
+    a, b, _ = errors.T
+    method = "exact" if count <= 50 else "approx"
+    assert wilcoxon(a, b) == pytest.approx(stats.wilcoxon(a, b, method=method).pvalue)
+    expected = stats.friedmanchisquare(*errors.T).pvalue
+    assert friedman(pd.DataFrame(errors))[1] == pytest.approx(expected)
+
+
+def test_a_large_pair_that_ties_does_not_hide_the_small_gaps():
+    first, second = np.r_[1e4, 1e-9 * np.arange(2, 12)], np.r_[1e4, np.full(10, 1e-9)]
+    assert wilcoxon(first, second) == 2 / 2**10
+
+
+def test_tied_gaps_get_the_normal_approximation_whatever_scipy_would_choose():
+    gaps = np.array([1] * 8 + [-1] * 4 + [2] * 6 + [-2] * 2)  # The ranks are 6.5 and 16.5.
+    z = (4 * 6.5 + 4 * 16.5) / np.sqrt(12 * 6.5**2 + 8 * 16.5**2)
+    assert wilcoxon(gaps, np.zeros(20)) == pytest.approx(2 * stats.norm.sf(z))
+
+
+def test_means_that_are_equal_on_paper_differ_by_zero():
+    scores = 100 * pd.DataFrame({"a": [60, 57, 55], "b": [58, 58, 56]}) / 67
+    assert paired_tests(scores, 0.3).difference[0] == 0
+    assert friedman(pd.DataFrame([[0.1 + 0.2, 0.3, 0]] * 4))[0].tolist() == [1.5, 1.5, 3]
+
+
+def test_equal_gaps_give_no_interval():
+    row = paired_tests(100 * pd.DataFrame({"a": [60, 5, 55], "b": [59, 4, 54]}) / 67, 0.3).iloc[0]
+    assert (row.difference, row.p_corrected_t) == pytest.approx((100 / 67, 0.25))
+    assert np.isnan([row.low, row.high]).all()
+
+
+def test_one_test_set_supports_no_test():
+    table = paired_tests(SCORES, None)
+    assert table.difference[0] == pytest.approx((SCORES.a - SCORES.b).mean())
+    assert table.filter(regex="^p_|low|high").isna().all(axis=None)
+    assert [len(side) for side in clear_gaps(table, "p_corrected_t_holm")] == [0, 0]
+
+
+def test_all_that_print_alike_are_best():
+    means = pd.Series({"a": 96.004, "b": 95.996, "c": 95.99, "d": np.nan})
+    assert best_of(means) == ["a", "b"]
+    assert best_of(means, form=".3f") == ["a"]
+    assert best_of(means, higher=False) == ["c"]
+
+
+def test_the_budget_sentence_counts():
+    results = pd.DataFrame(
+        {"method": [*"EABC"] * 2, "trial": np.repeat([0, 1], 4), "evals": [1, 2500, 2500, 2500] * 2}
+    )
+    assert budget_sentence(results) == "No method searched."
+    results["best_fitness"] = [np.nan, 1, 1, 1] * 2
+    assert budget_sentence(results).endswith("used equal evaluations: 2,500.")
+    results.loc[7, "evals"] = 3250
+    assert budget_sentence(results).endswith(
+        "did not use equal evaluations: 2,500 for A and B; 2,500 to 3,250 for C."
+    )

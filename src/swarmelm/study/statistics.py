@@ -10,15 +10,34 @@ from scipy import stats
 
 from swarmelm.checks import check_choice
 
+__all__ = ["friedman", "holm", "mean_bands", "paired_tests", "wilcoxon"]
+
 LEVEL = 0.05
 TESTS = ("signed-rank", "rank-sum")
+_ROUNDING = 1e-12  # Scores that differ by less than this share of their size are equal.
+
+
+def _finite(scores: Any) -> np.ndarray:
+    scores = np.asarray(scores, dtype=float)
+    if not scores.size or not np.isfinite(scores).all():
+        raise ValueError("a score is missing, NaN or infinite; drop that trial for every method")
+    return scores
+
+
+def _tied(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Make equal the values that differ only by the rounding errors of numbers of these sizes."""
+    order = np.argsort(values, kind="stable")
+    values, sizes = values[order], sizes[order]
+    is_new = np.r_[True, np.diff(values) > _ROUNDING * np.maximum(sizes[1:], sizes[:-1])]
+    return values[is_new][np.cumsum(is_new) - 1][np.argsort(order)]
 
 
 def differences(first: Any, second: Any) -> np.ndarray:
-    """Return first - second, rounded so that gaps that are equal on paper tie."""
-    first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    scale = 10.0 ** np.ceil(np.log10(max(np.abs(first).max(), np.abs(second).max()) or 1.0))
-    return np.round((first - second) / scale, 10) * scale
+    """Return first - second, such that gaps that are equal on paper tie."""
+    first, second = _finite(first), _finite(second)
+    gaps, sizes = np.atleast_1d(first - second, np.maximum(abs(first), abs(second)))
+    real = abs(gaps) > _ROUNDING * sizes
+    return np.where(real, np.sign(gaps) * _tied(abs(gaps) * real, sizes * real), 0.0)
 
 
 def wilcoxon(
@@ -31,15 +50,16 @@ def wilcoxon(
         return 1.0
     if test == "rank-sum":
         return float(stats.mannwhitneyu(first, second, alternative=alternative).pvalue)
-    # Without the zeros, which the test drops anyway, SciPy can choose its method by what counts.
     gaps = gaps[gaps != 0]
-    if len(gaps) <= 13:  # all sign patterns at once: SciPy's exact route for ties is slow
+    if len(gaps) <= 13:  # All sign patterns at once: SciPy's exact route for ties is slow.
         ranks = stats.rankdata(np.abs(gaps))
         sums = (np.arange(2 ** len(gaps))[:, None] >> np.arange(len(gaps)) & 1) @ ranks
         above, below = (np.mean(s * sums >= s * ranks[gaps > 0].sum()) for s in (1, -1))
         tails = {"greater": above, "less": below, "two-sided": min(2 * min(above, below), 1.0)}
         return float(tails[alternative])
-    return float(stats.wilcoxon(gaps, alternative=alternative).pvalue)
+    # SciPy's own choice of method depends on its version. Its exact one assumes no ties.
+    method = "exact" if len(np.unique(abs(gaps))) == len(gaps) <= 50 else "approx"
+    return float(stats.wilcoxon(gaps, alternative=alternative, method=method).pvalue)
 
 
 def holm(p_values: Any) -> np.ndarray:
@@ -73,22 +93,28 @@ def p_above(gap: float, error: float, freedom: float) -> float:
 
 def paired_tests(
     scores: pd.DataFrame,
-    test_share: float,
+    test_share: float | None,
     pairs: Iterable[tuple[str, str]] | None = None,
     test: str = "signed-rank",
 ) -> pd.DataFrame:
     """Compare pairs of columns, by default all, by Wilcoxon and by the corrected resampled t-test.
 
     ``low`` and ``high`` are the corrected 95% interval of method - versus, and ``ranks`` says
-    whether Wilcoxon's ranks put the method higher or lower.
+    whether Wilcoxon's ranks put the method higher or lower. Gaps that never vary give no interval.
+    ``test_share`` is None if all trials had the same test set, which supports no test at all.
     """
     rows = []
     for method, versus in combinations(scores.columns, 2) if pairs is None else pairs:
         gaps = differences(scores[method], scores[versus])
-        gap, reach = gaps.mean(), half_width(gaps, test_share)
-        p_t = 2 * p_above(abs(gap), standard_error(gaps, test_share), len(gaps) - 1)
-        if not np.ptp(gaps) and gap:  # a few equal gaps prove little: the sign test stands in
-            p_t = 2.0 ** (1 - len(gaps))
+        gap = differences(scores[method].mean(), scores[versus].mean())[0]
+        if test_share is None:
+            rows.append((method, versus, gap, np.nan, np.nan, None, np.nan, np.nan))
+            continue
+        if np.ptp(gaps):
+            reach = half_width(gaps, test_share)
+            p_t = 2 * p_above(abs(gap), standard_error(gaps, test_share), len(gaps) - 1)
+        else:  # A few equal gaps prove little, so the sign test stands in.
+            reach, p_t = np.nan, 2.0 ** (1 - len(gaps)) if gap else 1.0
         p = wilcoxon(scores[method], scores[versus], test)
         # Ranks can lean one way while the mean leans the other.
         above = wilcoxon(scores[method], scores[versus], test, "greater")
@@ -106,7 +132,9 @@ def friedman(scores: pd.DataFrame) -> tuple[pd.Series, float, float]:
 
     Returns the mean ranks, Friedman's p-value and Nemenyi's critical difference.
     """
-    ranks = scores.round(10).rank(axis=1, ascending=False)
+    ranks = pd.DataFrame(
+        [stats.rankdata(-_tied(row, abs(row))) for row in _finite(scores)], columns=scores.columns
+    )
     n_sets, n_methods = ranks.shape
     all_tied = not np.ptp(ranks.to_numpy(), axis=1).any()
     p = 1.0 if all_tied else float(stats.friedmanchisquare(*ranks.to_numpy().T).pvalue)
