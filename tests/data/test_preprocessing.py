@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
@@ -56,3 +57,25 @@ def test_only_the_commonest_categories_get_a_column():
 def test_refused(frame, message):
     with pytest.raises(ValueError, match=message):
         Preprocessor().fit(TRAIN).transform(frame)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        np.array([[2, "a"], [None, "b"], [4.5, "a"], [7, "b"]], dtype=object),
+        np.array([[2, "a"], [pd.NA, "b"], [4.5, "a"], [7, "b"]], dtype=object),
+        np.array([[2, "a"], [NAN, "b"], [4.5, "a"], [7, "b"]]),
+        pd.DataFrame([[2, "a"], [NAN, "b"], [4.5, "a"], [7, "b"]], dtype=object),
+        pd.DataFrame({0: pd.array([2, None, 4.5, 7]), 1: pd.Categorical([1, 2, 1, 2])}),
+        [[2, "a"], [None, "b"], [4.5, "a"], [7, "b"]],
+    ],
+)
+def test_numbers_are_numeric_in_any_container(table):
+    np.testing.assert_array_equal(
+        Preprocessor().fit_transform(table), [[0, 1, 0], [0.5, 0, 1], [0.5, 1, 0], [1, 0, 1]]
+    )
+
+
+def test_a_sparse_matrix_is_refused():
+    with pytest.raises(ValueError, match="sparse"):
+        Preprocessor().fit(scipy.sparse.eye_array(3).tocsr())

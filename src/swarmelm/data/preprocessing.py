@@ -1,14 +1,19 @@
 """Turn a table with gaps and categories into numbers for a network."""
 
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+__all__ = ["Preprocessor"]
+
 MAX_CATEGORIES = 100
 MAX_VALUES = 250_000_000  # 2 GB of floats
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "boolean")
 
 
 class Preprocessor(TransformerMixin, BaseEstimator):
@@ -18,7 +23,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     values outside that range land outside. A text column becomes one column for each of its 100
     commonest categories, a gap counting as one of them. Any other category gets their shares of
     the training rows: all zeros would lie where a network has never been trained. The numeric
-    columns come first. Columns are matched by name.
+    columns come first. Columns are matched by name. Numbers are numeric in an object array too.
 
     Attributes
     ----------
@@ -34,7 +39,11 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         frame = _as_frame(X)
         if frame.empty:
             raise ValueError(f"X needs at least one row and one column, not shape {frame.shape}")
-        is_numeric = np.array([dtype.kind in "biuf" for dtype in frame.dtypes])
+        if isinstance(X, np.ndarray) and X.dtype.kind == "U":  # NumPy makes text of a mixed table.
+            for name in frame:
+                with suppress(ValueError):
+                    frame[name] = frame[name].astype(float)
+        is_numeric = np.array([pd.api.types.infer_dtype(c) in _NUMBERS for _, c in frame.items()])
         self.numeric_ = frame.columns[is_numeric].to_numpy(str)
         self.categorical_ = frame.columns[~is_numeric].to_numpy(str)
 
@@ -74,9 +83,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             )
         result = np.zeros(shape)
         numbers = self._numbers(frame)
-        filled = np.where(np.isnan(numbers), self.median_, numbers)
+        np.copyto(numbers, self.median_, where=np.isnan(numbers))
+        numbers -= self.low_
         # A column that never varied in training has taught nothing, so it stays at zero.
-        np.divide(filled - self.low_, self.span_, out=result[:, :n_numeric], where=self.span_ > 0)
+        np.divide(numbers, self.span_, out=result[:, :n_numeric], where=self.span_ > 0)
         for position, name in enumerate(self.categorical_):
             (slots,) = np.nonzero(self.category_column_ == position)
             codes = pd.Index(self.categories_[slots]).get_indexer(_words(frame[name]))
@@ -92,7 +102,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         return np.array(names, dtype=object)
 
     def _numbers(self, frame: pd.DataFrame) -> np.ndarray:
-        numbers = frame[self.numeric_].to_numpy(float, na_value=np.nan, copy=True)
+        columns = frame[self.numeric_]
+        if any(dtype.kind == "O" for dtype in columns.dtypes):  # These may hold None or pd.NA.
+            columns = columns.mask(columns.isna(), np.nan)
+        numbers = columns.to_numpy(float, na_value=np.nan, copy=True)
         if np.isinf(numbers).any():
             name = str(self.numeric_[np.isinf(numbers).any(axis=0)][0])
             raise ValueError(f"column {name!r} holds an infinite value")
@@ -100,6 +113,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
 
 
 def _as_frame(X: Any) -> pd.DataFrame:
+    if issparse(X):
+        raise ValueError("X is a sparse matrix, and Preprocessor needs a dense one: X.toarray()")
     frame = pd.DataFrame(X).rename(columns=str)
     if not frame.columns.is_unique:
         raise ValueError(
