@@ -34,7 +34,7 @@ HOMES = {
     "report.scorecard": ["papers.scorecard", "legacy.figures"],
     "report.comparison": ["legacy.comparison"],
     "report.curves": ["legacy.figures"],
-    "report.plots": ["legacy.figures"],
+    "report.plots": ["legacy.figures", "report.ranks"],
     "optimize.fireworks": ["optimize.bare_bones"],
     "optimize.subswarms": ["legacy.subswarms"],
     "optimize.swarm": ["legacy.subswarms"],
