@@ -1,11 +1,30 @@
 """Compile with numba, keeping the machine code on disk where some folder is writable."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _CompileNotice(event.Listener):
+    """Explains the wait, once. numba sends no event for code that it finds in its cache."""
+
+    shown = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.shown and str(started.data["dispatcher"].__module__).startswith("swarmelm."):
+            self.shown = True
+            print("swarmelm: the first search waits for numba to compile", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def jit(**options: Any) -> Callable[[F], F]:

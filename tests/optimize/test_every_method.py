@@ -10,6 +10,7 @@ from swarmelm import minimize
 from swarmelm.optimize import OPTIMIZERS, PSO
 from swarmelm.optimize.swarm import BOUNDARIES
 
+pytestmark = pytest.mark.filterwarnings("ignore:max_evals=.* is under two iterations")
 every_method = pytest.mark.parametrize("method", OPTIMIZERS)
 SWARMS = ["pso", "gcpso", "cpso-s", "cpso-h", "gc-cpso-h"]
 BOX = [(-2.0, 3.0)] * 5
@@ -117,7 +118,7 @@ def test_an_objective_may_change_its_argument(method):
 @every_method
 def test_a_search_too_large_for_memory_is_refused(method):
     with pytest.raises(ValueError, match="too large for memory"):
-        minimize(sphere, np.tile([0, 1], (400_000, 1)), method)
+        minimize(sphere, np.tile([0, 1], (400_000, 1)), method, n_particles=1000)
 
 
 @pytest.mark.parametrize("boundary", BOUNDARIES)

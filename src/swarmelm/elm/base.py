@@ -40,7 +40,14 @@ class Network(BaseEstimator):
         return np.concatenate([self._block_outputs(X[block]) for block in self._blocks(len(X))])
 
     def _rows(
-        self, X: Any, y: Any, sample_weight: Any = None, *, reset: bool = True, labels: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        *,
+        reset: bool = True,
+        labels: Any = None,
     ) -> Rows:
         """Check and code some rows, leaving out those of weight 0.
 
@@ -56,11 +63,12 @@ class Network(BaseEstimator):
         )
         weights = None if sample_weight is None else _check_weights(sample_weight, len(X))
         T, weights = self._code(y, weights, reset, labels)
+        rows = Rows(X, T, weights, None if groups is None else _code_groups(groups, len(X)))
         if weights is None or weights.all():
-            return Rows(X, T, weights)
+            return rows
         if not weights.any() and reset:
             raise ValueError("every row's weight is zero: at least one must be positive")
-        return Rows(X[weights > 0], T[weights > 0], weights[weights > 0])
+        return rows.take(weights > 0)
 
     def _code(
         self, y: Any, weights: Array | None, reset: bool, labels: Any
@@ -141,6 +149,15 @@ class Regressor(RegressorMixin, Network):
     def predict(self, X: Any) -> Array:
         """Return the predicted targets, in the shape that ``fit`` was given."""
         return self._decode(self._outputs(X))
+
+
+def _code_groups(groups: Any, count: int) -> np.ndarray:
+    if np.shape(groups) != (count,):
+        raise ValueError(f"groups must have shape {(count,)}, not {np.shape(groups)}")
+    codes = pd.factorize(np.asarray(groups, dtype=object))[0]
+    if (codes < 0).any():
+        raise ValueError("groups has missing values: every row needs a group")
+    return codes
 
 
 def _check_weights(weights: Any, count: int, name: str = "sample_weight") -> Array:

@@ -15,11 +15,20 @@ MIN_SLACK = 1e-9
 
 @dataclass(frozen=True)
 class Rows:
-    """Inputs (rows, d), targets (rows, m) and, if they differ, the rows' positive weights."""
+    """Inputs (rows, d), targets (rows, m) and, if they differ, the rows' positive weights.
+
+    ``groups`` numbers the subjects, where a subject's rows must stay on one side of a split.
+    """
 
     X: Array
     T: Array
     weights: Array | None = None
+    groups: np.ndarray | None = None
+
+    def take(self, chosen: np.ndarray) -> "Rows":
+        """Return the chosen rows."""
+        weights, groups = (None if v is None else v[chosen] for v in (self.weights, self.groups))
+        return Rows(self.X[chosen], self.T[chosen], weights, groups)
 
     @property
     def scale(self) -> Array:

@@ -5,9 +5,9 @@ columns, where H = QR and C = Q'T. It has H's singular values and the same least
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from typing import Any
+from threading import Lock
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -21,11 +21,27 @@ _MAX_GRAM_CONDITION = 1e5
 # Under this, the rank cut-off drops nothing even with a billion rows.
 _MAX_TRIANGULAR_CONDITION = 1e6
 _thread_pools = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
+_limit, _limit_lock, _limit_users = ExitStack(), Lock(), 0
 
 
-def one_blas_thread() -> Any:
-    """Return a context with one BLAS thread: more slow small solves down, and change rounding."""
-    return _thread_pools().limit(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Use one BLAS thread: more slow small solves down, and change rounding.
+
+    The limit is the whole process's, so of fits that overlap in threads the last one lifts it.
+    """
+    global _limit_users
+    with _limit_lock:
+        if not _limit_users:
+            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+        _limit_users += 1
+    try:
+        yield
+    finally:
+        with _limit_lock:
+            _limit_users -= 1
+            if not _limit_users:
+                _limit.close()
 
 
 def row_blocks(n_rows: int, width: int) -> Iterator[slice]:

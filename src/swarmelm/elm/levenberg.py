@@ -3,6 +3,7 @@
 The constants are those of MATLAB 6's ``trainlm``, which the paper used.
 """
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -49,24 +50,18 @@ def nguyen_widrow(low: Array, high: Array, n_nodes: int, rng: np.random.Generato
     return np.vstack([weights, bias - (high + low) / 2 @ weights])
 
 
+@dataclass(eq=False, repr=False)
 class LMClassifier(Classifier):
     """One tanh hidden layer, trained by Levenberg-Marquardt and stopped on validation rows.
 
     ``output`` is "tanh" or "linear". ``n_evals_`` counts the training errors computed.
     """
 
-    def __init__(
-        self,
-        n_hidden: int = 10,
-        *,
-        output: str = "tanh",
-        max_iter: int = 200,
-        random_state: Any = None,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.output = output
-        self.max_iter = max_iter
-        self.random_state = random_state
+    n_hidden: int = 10
+    _: KW_ONLY
+    output: str = "tanh"
+    max_iter: int = 200
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any, *, X_val: Any = None, y_val: Any = None) -> Self:
         """Train until the sixth validation failure, and keep the best validation weights.

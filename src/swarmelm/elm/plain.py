@@ -1,6 +1,10 @@
 """The plain ELM: a random hidden layer, and output weights by least squares."""
 
+import warnings
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
+
+import numpy as np
 
 from swarmelm.checks import check_choice, check_count, check_number, make_generator
 from swarmelm.elm.base import Classifier, Network, Regressor
@@ -24,6 +28,17 @@ class BaseELM(Network):
         check_choice("activation", self.activation, ACTIVATIONS)
         check_number("alpha", self.alpha)
 
+    def _warn_if_saturated(self, X: np.ndarray) -> None:
+        # With weights in [-1, 1], a row of length 25 takes half the nodes' inputs beyond +-10.
+        sizes = np.abs(X[:: len(X) // 200 + 1])
+        length, largest = np.median([np.hypot.reduce(sizes, axis=1), sizes.max(axis=1)], axis=1)
+        if length > 25 and largest > 10 and self.activation in ("sigmoid", "tanh", "rbf"):
+            warnings.warn(
+                f"inputs as large as {largest:.3g} leave most hidden nodes saturated, which can "
+                "ruin the predictions: scale X first, for example with MinMaxScaler",
+                stacklevel=3,
+            )
+
     def _learn(self, rows: Rows, *, reset: bool = True) -> None:
         layer = self.hidden_weights_, self.hidden_bias_, self.activation
         self._factor: Any = fold_rows(rows, *layer, None if reset else self._factor)
@@ -34,19 +49,13 @@ class BaseELM(Network):
         )
 
 
+@dataclass(eq=False, repr=False)
 class _PlainELM(BaseELM):
-    def __init__(
-        self,
-        n_hidden: int = 20,
-        *,
-        activation: str = "sigmoid",
-        alpha: float = 0.0,
-        random_state: Any = None,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.activation = activation
-        self.alpha = alpha
-        self.random_state = random_state
+    n_hidden: int = 20
+    _: KW_ONLY
+    activation: str = "sigmoid"
+    alpha: float = 0.0
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Draw the hidden layer and solve for the output weights."""
@@ -61,6 +70,7 @@ class _PlainELM(BaseELM):
             raise ValueError(f"partial_fit began with {self._layer}; call fit to use {layer}")
         rows = self._rows(X, y, sample_weight, reset=reset, labels=labels)
         if reset:
+            self._warn_if_saturated(rows.X)
             self._layer: dict[str, Any] = layer
             size = (rows.X.shape[1] + 1) * self.n_hidden
             vector = make_generator(self.random_state).uniform(-1.0, 1.0, size)
@@ -92,6 +102,7 @@ class ELMRegressor(Regressor, _PlainELM):
         return self._fit(X, y, sample_weight, reset=not hasattr(self, "output_weights_"))
 
 
+@dataclass(eq=False, repr=False)
 class ELMClassifier(Classifier, _PlainELM):
     """An extreme learning machine for classes. It takes X as given.
 
@@ -103,17 +114,7 @@ class ELMClassifier(Classifier, _PlainELM):
     The other parameters and the attributes are those of ``ELMRegressor``, with ``classes_``.
     """
 
-    def __init__(
-        self,
-        n_hidden: int = 20,
-        *,
-        activation: str = "sigmoid",
-        alpha: float = 0.0,
-        class_weight: Any = None,
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(n_hidden, activation=activation, alpha=alpha, random_state=random_state)
-        self.class_weight = class_weight
+    class_weight: Any = field(default=None, kw_only=True)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:
         """Learn from more rows; the result equals one fit on all the rows so far.

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator, Mapping
 from copy import copy
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
+from joblib import cpu_count
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
@@ -14,56 +15,54 @@ from swarmelm.checks import check_choice, check_count, check_number, make_genera
 from swarmelm.elm.base import Classifier, Regressor
 from swarmelm.elm.compiled import compile_fitness
 from swarmelm.elm.fitness import FITNESSES, Fitness, Rows
+from swarmelm.elm.folds import hold_out
 from swarmelm.elm.least_squares import one_blas_thread
 from swarmelm.elm.network import unpack
 from swarmelm.elm.plain import BaseELM
-from swarmelm.optimize import Optimizer, Problem, minimize
-from swarmelm.optimize.driver import make_optimizer
+from swarmelm.optimize import Optimizer, Problem, make_optimizer, minimize
 
 DEFAULT_ITERATIONS = 50
 
 
+@dataclass(eq=False, repr=False)
 class _SwarmELM(BaseELM):
-    def __init__(
-        self,
-        n_hidden: int = 15,
-        *,
-        optimizer: str | Optimizer = "pso",
-        optimizer_options: dict[str, Any] | None = None,
-        max_iter: int | None = None,
-        max_evals: int | None = None,
-        fitness: str = "validation",
-        validation_fraction: float = 0.25,
-        activation: str = "sigmoid",
-        alpha: float = 0.0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.optimizer = optimizer
-        self.optimizer_options = optimizer_options
-        self.max_iter = max_iter
-        self.max_evals = max_evals
-        self.fitness = fitness
-        self.validation_fraction = validation_fraction
-        self.activation = activation
-        self.alpha = alpha
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+    n_hidden: int = 15
+    _: KW_ONLY
+    optimizer: str | Optimizer = "pso"
+    optimizer_options: dict[str, Any] | None = None
+    max_iter: int | None = None
+    max_evals: int | None = None
+    fitness: str = "validation"
+    validation_fraction: float = 0.25
+    activation: str = "sigmoid"
+    alpha: float = 0.0
+    n_jobs: int | None = None
+    verbose: bool = False
+    random_state: Any = None
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_val: Any = None,
+        y_val: Any = None,
+        groups: Any = None,
+        ordered: bool = False,
     ) -> Self:
         """Search for a hidden layer, then solve for its output weights on all of X.
 
         The validation fitness scores ``X_val`` and ``y_val`` or, without them, rows held out of
-        X for the search. The other fitnesses do not use them.
+        X for the search: whole ``groups`` if each row has one, and the last rows if the rows are
+        ``ordered`` in time. The other fitnesses use no validation set.
         """
         self._check_layer()
         check_choice("fitness", self.fitness, FITNESSES)
         check_number("validation_fraction", self.validation_fraction, 0, 1, strict=True)
+        check_choice("ordered", ordered, (False, True))
+        if self.fitness == "loo" and (ordered or groups is not None):
+            raise ValueError('fitness="loo" cannot respect groups or order: use "validation"')
         if (X_val is None) != (y_val is None):
             raise ValueError("give both X_val and y_val, or neither")
         if not isinstance(self.optimizer_options, Mapping | None):
@@ -74,10 +73,10 @@ class _SwarmELM(BaseELM):
         rng = make_generator(self.random_state)
 
         validating = self.fitness == "validation"
-        rows = self._rows(X, y, sample_weight, labels=y_val if validating else None)
+        rows = self._rows(X, y, sample_weight, groups, labels=y_val if validating else None)
         train, validation = _widen(rows), None
         if validating and X_val is None:
-            train, validation = _hold_out(train, self.validation_fraction, rng)
+            train, validation = hold_out(train, self.validation_fraction, ordered, rng)
         elif validating:
             validation = _widen(self._rows(X_val, y_val, reset=False))
             if not len(validation.X):
@@ -90,6 +89,7 @@ class _SwarmELM(BaseELM):
         fitness = Fitness(
             train, validation, self.n_hidden, self.fitness, self.activation, float(self.alpha)
         )
+        self._warn_if_saturated(rows.X)
         with one_blas_thread():  # n_jobs shares the candidates out instead
             self._search(fitness, optimizer, rng)
             self._learn(rows)
@@ -110,7 +110,7 @@ class _SwarmELM(BaseELM):
 
         try:
             result = minimize(
-                compile_fitness(fitness, n_jobs=effective_n_jobs(self.n_jobs)),
+                compile_fitness(fitness, n_jobs=_count_threads(self.n_jobs or 1)),
                 np.tile([-1.0, 1.0], ((fitness.train.X.shape[1] + 1) * self.n_hidden, 1)),
                 optimizer,
                 max_iter=max_iter,
@@ -176,6 +176,7 @@ class SwarmELMRegressor(Regressor, _SwarmELM):
     """
 
 
+@dataclass(eq=False, repr=False)
 class SwarmELMClassifier(Classifier, _SwarmELM):
     """An ELM for classes, with hidden weights searched in [-1, 1].
 
@@ -187,51 +188,13 @@ class SwarmELMClassifier(Classifier, _SwarmELM):
     The other parameters and the attributes are those of ``SwarmELMRegressor``, with ``classes_``.
     """
 
-    def __init__(
-        self,
-        n_hidden: int = 15,
-        *,
-        optimizer: str | Optimizer = "pso",
-        optimizer_options: dict[str, Any] | None = None,
-        max_iter: int | None = None,
-        max_evals: int | None = None,
-        fitness: str = "validation",
-        validation_fraction: float = 0.25,
-        activation: str = "sigmoid",
-        alpha: float = 0.0,
-        class_weight: Any = None,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(
-            n_hidden,
-            optimizer=optimizer,
-            optimizer_options=optimizer_options,
-            max_iter=max_iter,
-            max_evals=max_evals,
-            fitness=fitness,
-            validation_fraction=validation_fraction,
-            activation=activation,
-            alpha=alpha,
-            n_jobs=n_jobs,
-            verbose=verbose,
-            random_state=random_state,
-        )
-        self.class_weight = class_weight
+    class_weight: Any = field(default=None, kw_only=True)
 
 
 def _widen(rows: Rows) -> Rows:
-    return Rows(np.ascontiguousarray(rows.X, dtype=np.float64), rows.T, rows.weights)
+    return replace(rows, X=np.ascontiguousarray(rows.X, dtype=np.float64))
 
 
-def _hold_out(rows: Rows, fraction: float, rng: np.random.Generator) -> tuple[Rows, Rows]:
-    count = len(rows.X)
-    if count < 2:
-        raise ValueError("cannot hold validation rows out of 1 sample")
-    order, cut = rng.permutation(count), min(max(round(fraction * count), 1), count - 1)
-    train, validation = (
-        Rows(rows.X[part], rows.T[part], None if rows.weights is None else rows.weights[part])
-        for part in (order[cut:], order[:cut])
-    )
-    return train, validation
+def _count_threads(n_jobs: int) -> int:
+    """Count on this machine; joblib's own count would be a Dask backend's whole cluster."""
+    return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)

@@ -1,7 +1,7 @@
 """Population optimisers over a box, behind one ``minimize``. Nothing here knows of ELMs."""
 
 from swarmelm.optimize.bare_bones import BareBonesFireworks
-from swarmelm.optimize.driver import OPTIMIZERS, Optimizer, minimize
+from swarmelm.optimize.driver import OPTIMIZERS, Optimizer, make_optimizer, minimize
 from swarmelm.optimize.evolution import CMAES, DifferentialEvolution
 from swarmelm.optimize.fireworks import Fireworks
 from swarmelm.optimize.problem import Problem
@@ -21,5 +21,6 @@ __all__ = [
     "Problem",
     "RandomSearch",
     "Swarm",
+    "make_optimizer",
     "minimize",
 ]

@@ -1,24 +1,28 @@
 """The one loop that drives every optimiser."""
 
 import dataclasses
+import warnings
 from collections.abc import Callable
 from functools import partial
+from importlib.util import find_spec
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import Bounds, OptimizeResult
 
-from swarmelm.checks import check_choice, check_count, make_generator
+from swarmelm.checks import check_choice, check_count, check_number, make_generator
 from swarmelm.optimize.bare_bones import BareBonesFireworks
 from swarmelm.optimize.evolution import CMAES, DifferentialEvolution
 from swarmelm.optimize.fireworks import Fireworks
+from swarmelm.optimize.mealpy_adapter import MealpyAdapter, mealpy_by_name
 from swarmelm.optimize.problem import Array, BudgetSpentError, Objective, Problem, Search
 from swarmelm.optimize.pso import CPSO, PSO
 from swarmelm.optimize.random_search import RandomSearch
 
 DEFAULT_ITERATIONS = 100
 MAX_IDLE_ITERATIONS = 1000
+_CORNERS = "for (lows, highs), as pyswarms writes them, use scipy.optimize.Bounds(lows, highs)"
 
 
 @runtime_checkable
@@ -39,6 +43,16 @@ OPTIMIZERS: dict[str, Callable[..., Optimizer]] = {
     "de": DifferentialEvolution,
     "cma-es": CMAES,
     "bbfwa": BareBonesFireworks,
+    # Clerc and Kennedy's constriction, written as an inertia: chi = 0.7298 and c = 2.05 chi.
+    "spso": partial(
+        PSO,
+        n_particles=40,
+        inertia=0.7298,
+        c1=1.49618,
+        c2=1.49618,
+        max_velocity=0.2,
+        boundary="absorb",
+    ),
 }
 
 
@@ -52,6 +66,10 @@ def minimize(
     random_state: Any = None,
     start_bounds: Any = None,
     callback: Callable[[Problem], object] | None = None,
+    x0: Any = None,
+    vectorized: bool = True,
+    max_stall: int | None = None,
+    stall_tol: float = 0.0,
     **options: Any,
 ) -> OptimizeResult:
     """Minimise ``objective`` over a box.
@@ -62,14 +80,23 @@ def minimize(
         Maps points of shape (points, d) to values of shape (points,). NaN never wins.
     bounds : sequence of (low, high), or scipy.optimize.Bounds
     method : str or optimiser object
-        A key of ``OPTIMIZERS``, or an object with a ``search`` method.
+        A key of ``OPTIMIZERS``, an object with a ``search`` method, or one of mealpy's
+        optimisers, as an object or by name.
     max_iter, max_evals : int, optional
         The search stops at whichever comes first; with neither, after 100 iterations.
     random_state : int or numpy.random.Generator, optional
     start_bounds : like ``bounds``, optional
         The smaller box in which the search starts.
     callback : callable, optional
-        Called with the ``Problem`` after each iteration.
+        Called with the ``Problem`` after each iteration. Raising ``StopIteration`` in it ends
+        the search, which returns its result as usual.
+    x0 : array of shape (d,), optional
+        A point that is scored first, and joins the first population.
+    vectorized : bool
+        False for an objective that maps one point of shape (d,) to a number.
+    max_stall : int, optional
+        Stop after this many iterations in which the best value fell by ``stall_tol`` or less.
+    stall_tol : float
     **options
         Settings of the method's class, such as ``n_particles``.
 
@@ -81,20 +108,33 @@ def minimize(
     """
     check_count("max_iter", max_iter, optional=True)
     check_count("max_evals", max_evals, optional=True)
+    check_count("max_stall", max_stall, optional=True)
+    check_number("stall_tol", stall_tol)
+    check_choice("vectorized", vectorized, (False, True))
     if max_iter is None and max_evals is None:
         max_iter = DEFAULT_ITERATIONS
     low, high = _corners(bounds, "bounds")
+    if not isinstance(bounds, Bounds) and len(low) == 2 and (low == high).all():
+        raise ValueError(f"bounds fix both coordinates, so the box has no width; {_CORNERS}")
     start = (low, high) if start_bounds is None else _corners(start_bounds, "start_bounds")
     if start[0].shape != low.shape or (start[0] < low).any() or (start[1] > high).any():
         raise ValueError("start_bounds must lie inside bounds, with as many coordinates")
-    problem = Problem(objective, low, high, start, max_iter, max_evals)
-    search = make_optimizer(method, **options).search(problem, make_generator(random_state))
+    if x0 is not None:
+        x0 = np.array(x0, dtype=np.float64)
+        if x0.shape != low.shape or not ((low <= x0) & (x0 <= high)).all():
+            raise ValueError(f"x0 must be one point inside bounds, of shape {low.shape}")
+    batched = objective if vectorized else lambda points: np.ravel([objective(x) for x in points])
+    problem = Problem(batched, low, high, start, max_iter, max_evals, x0=x0)
+    optimizer = make_optimizer(method, **options)
+    search = optimizer.search(problem, make_generator(random_state))
 
     history: list[dict[str, float]] = []
     message, idle = "", 0
     while not message:
         evals_before, notes = problem.n_evals, None
         try:
+            if x0 is not None and not history:
+                problem.evaluate(x0[None])
             notes = next(search)
         except BudgetSpentError:
             message = "used max_evals"
@@ -105,16 +145,31 @@ def minimize(
         problem.iteration += 1
         state = {"iteration": problem.iteration, "evals": problem.n_evals}
         history.append({**state, "best": problem.best_value, **(notes or {})})
-        if callback is not None:
-            callback(problem)
+        try:
+            if callback is not None:
+                callback(problem)
+        except StopIteration:
+            message = message or "stopped by the callback"
         idle = idle + 1 if problem.n_evals == evals_before else 0
+        earlier = (
+            history[-1 - max_stall]["best"] if max_stall and len(history) > max_stall else None
+        )
         if problem.iteration == max_iter:
             message = message or "used max_iter"
         elif idle == MAX_IDLE_ITERATIONS and max_iter is None:
             message = f"no point was scored in {idle} iterations"
+        elif earlier is not None and earlier - problem.best_value <= stall_tol:
+            message = message or f"stalled for {max_stall} iterations"
 
     if not np.isfinite(problem.best_value):
         raise ValueError(f"the objective gave no finite value in {problem.n_evals} evaluations")
+    too_short = problem.n_evals == max_evals and max_evals < 2 * history[0]["evals"]
+    if too_short and len(history) <= 2 and not isinstance(optimizer, RandomSearch):
+        warnings.warn(
+            f"max_evals={max_evals} is under two iterations, so the search is little more than "
+            "random search: raise max_evals or lower n_particles",
+            stacklevel=2,
+        )
     return OptimizeResult(
         x=problem.best_point,
         fun=problem.best_value,
@@ -126,12 +181,26 @@ def minimize(
     )
 
 
-def make_optimizer(method: str | Optimizer, /, **options: Any) -> Optimizer:
+def make_optimizer(method: Any, /, **options: Any) -> Optimizer:
     """Return the optimiser that ``method`` names, or is, with ``options`` set."""
-    optimizer: Any = method
-    if isinstance(method, type) or not isinstance(method, Optimizer):
-        check_choice("the method (unless it is an object with a search method)", method, OPTIMIZERS)
-        optimizer = OPTIMIZERS[str(method)]()
+    optimizer: Any
+    if isinstance(method, str) and method.lower() in OPTIMIZERS:  # "PSO" never means mealpy's
+        optimizer = OPTIMIZERS[method.lower()]()
+    elif isinstance(method, Optimizer) and not isinstance(method, type):
+        optimizer = method
+    elif hasattr(method, "evolve") and not isinstance(method, type):
+        optimizer = MealpyAdapter(method)
+    elif (
+        isinstance(method, str)
+        and find_spec("mealpy")
+        and (found := mealpy_by_name(method, **options))
+    ):
+        return found
+    else:
+        raise ValueError(
+            f"the method must be one of {', '.join(map(repr, OPTIMIZERS))}, an optimiser object "
+            f"or, with swarmelm[mealpy] installed, a mealpy name such as 'gwo', not {method!r}"
+        )
     known = list(getattr(optimizer, "__dataclass_fields__", ()))
     for name in options:
         if name not in known:
@@ -148,7 +217,16 @@ def _corners(bounds: Any, name: str) -> tuple[Array, Array]:
     except (TypeError, ValueError):
         sound = False
     if not sound:
-        raise ValueError(f"{name} must be a (low, high) pair for each coordinate")
+        raise ValueError(f"{name} must be a (low, high) pair for each coordinate; {_CORNERS}")
     if not (np.isfinite(low).all() and np.isfinite(high).all() and (low <= high).all()):
-        raise ValueError(f"{name} must be finite, with each low at most its high")
+        raise ValueError(f"{name} must be finite, with each low at most its high; {_CORNERS}")
+    like_pyswarms = isinstance(bounds, tuple) and not isinstance(bounds[0], tuple)
+    if (
+        like_pyswarms
+        and len(low) == 2
+        and low[0] < low[1]
+        and high[0] < high[1]
+        and (low < high).any()
+    ):
+        warnings.warn(f"{name} is read as two (low, high) pairs; {_CORNERS}", stacklevel=3)
     return low, high

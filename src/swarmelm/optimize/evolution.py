@@ -78,6 +78,8 @@ class CMAES:
             start = (problem.sample(rng, 1)[0] - low) / np.where(width > 0, width, 1.0)
             start = np.resize(start, max(problem.dim, 2))  # the library needs two coordinates
             strategy = cma.CMAEvolutionStrategy(start, self.sigma, options)
+            # From 300 coordinates up, this self-test would draw from the global generator.
+            strategy.adapt_sigma.check_consistency = lambda _: None
             while not strategy.stop():
                 asked = strategy.ask()
                 mirrored = 1.0 - np.abs(np.array(asked)[:, : problem.dim] % 2.0 - 1.0)

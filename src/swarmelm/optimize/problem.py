@@ -18,6 +18,7 @@ Search = Iterator[dict[str, float] | None]
 MIN_POPULATION = 4
 # A swarm keeps about six arrays of its population's size: 5 GB at this limit.
 MAX_NUMBERS = 100_000_000
+_ONE_POINT = "if it takes one point at a time, pass vectorized=False"
 
 
 class BudgetSpentError(Exception):
@@ -38,6 +39,7 @@ class Problem:
     n_evals: int = 0
     best_value: float = math.inf
     best_point: Array = field(default_factory=lambda: np.empty(0))
+    x0: Array | None = None
 
     @property
     def dim(self) -> int:
@@ -66,10 +68,16 @@ class Problem:
             )
 
     def sample(self, rng: np.random.Generator, count: int, part: slice = slice(None)) -> Array:
-        """Draw ``count`` start points uniformly, or just their coordinates ``part``."""
+        """Draw ``count`` start points uniformly, or just their coordinates ``part``.
+
+        In the first iteration ``x0``, if there is one, replaces the first of them.
+        """
         low, high = (corner[part] for corner in self.start)
         self.require_room(count, len(low))
-        return np.minimum(low + (high - low) * rng.random((count, len(low))), high)
+        points = np.minimum(low + (high - low) * rng.random((count, len(low))), high)
+        if self.x0 is not None and self.iteration == 0:
+            points[:1] = self.x0[part]
+        return points
 
     def evaluate(self, points: Array) -> Array:
         """Score (points, n). What is not finite comes back as infinity, so it never wins."""
@@ -79,8 +87,17 @@ class Problem:
         points = self._affordable(points)
         if not len(points):
             return np.empty(0)
-        # The objective gets a copy, since it may keep or change its argument.
-        return self._count(self.objective(points.copy()), self.low, 0, points)
+        if self.n_evals == 0 and len(points) == self.dim > 1:
+            # An objective of one point would answer a square batch in the right shape, by columns.
+            return np.concatenate([self.evaluate(points[:-1]), self.evaluate(points[-1:])])
+        try:
+            answer = self.objective(points.copy())  # It may keep or change its argument.
+        except (IndexError, TypeError, ValueError) as error:
+            if self.n_evals:
+                raise
+            failure = f"the objective failed on points of shape {points.shape} ({error})"
+            raise ValueError(f"{failure}; {_ONE_POINT}") from error
+        return self._count(answer, self.low, 0, points)
 
     def evaluate_in_context(self, context: Array, start: int, parts: Array) -> Array:
         """Score copies of ``context`` with ``parts`` put in from ``start`` (CPSO paper, eq. 7).
@@ -105,7 +122,7 @@ class Problem:
         if values.shape != (len(parts),):
             raise ValueError(
                 f"the objective must return one value a point: expected shape {(len(parts),)}, "
-                f"got {values.shape}"
+                f"got {values.shape}; {_ONE_POINT}"
             )
         values[~np.isfinite(values)] = np.inf
         self.n_evals += len(parts)

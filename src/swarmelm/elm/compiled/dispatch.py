@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,8 +27,12 @@ MIN_THREAD_WORK = 2e7  # multiply-adds in a batch that repay starting threads
 MAX_CALL_WORK = 2e9  # and in one call to a kernel, during which Ctrl-C goes unheard
 
 
-def compile_fitness(fitness: Fitness, *, bound: float = 1.0, n_jobs: int = 1) -> "CompiledFitness":
+def compile_fitness(
+    fitness: Fitness, *, bound: float = 1.0, n_jobs: int = 1
+) -> "CompiledFitness | Fitness":
     """Return a fast equal of ``fitness``, fastest inside the box [-bound, bound]."""
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return fitness  # The kernels use LLVM's own operations, which Python cannot run.
     return CompiledFitness(fitness, bound, n_jobs)
 
 
