@@ -1,6 +1,5 @@
-"""Tables as CSV, Markdown and LaTeX; figures as PDF and PNG. Equal content gives equal bytes."""
+"""Tables as CSV, Markdown and LaTeX. Equal content gives equal bytes."""
 
-import io
 import re
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,10 @@ from matplotlib.figure import Figure
 
 from swarmelm.atomic import write_atomically
 from swarmelm.data.files import spreadsheet_safe
+from swarmelm.report.look import Look
+from swarmelm.report.printing import figure_bytes
+
+__all__ = ["figure_bytes", "heading", "markdown_text", "render", "to_latex", "to_markdown"]
 
 # Headings and number formats. A column named paper_<x> is labelled as published and looks like x.
 COLUMNS = {
@@ -36,6 +39,7 @@ COLUMNS = {
     "error": ("Mean error", ".3g"),
 }
 FITNESS_LABELS = {"train": "training rows", "test": "test rows (leak)"}
+_SYMBOLS = "pm mu leq geq alpha beta gamma delta epsilon lambda mu rho sigma chi omega"
 _LATEX = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
     **{char: f"{{{char}}}" for char in "[]*"},  # they would continue the row's closing \\
@@ -45,8 +49,9 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "±": r"$\pm$",
-    "µ": r"$\mu$",
+    "`": r"\textasciigrave{}",
+    "−": "$-$",  # noqa: RUF001
+    **{char: f"$\\{name}$" for char, name in zip("±µ≤≥αβγδελμρσχω", _SYMBOLS.split(), strict=True)},
 }
 
 
@@ -59,28 +64,47 @@ def heading(column: str) -> str:
     return COLUMNS.get(column, (default[:1].upper() + default[1:], ""))[0]
 
 
+def one_line(text: str) -> str:
+    """Return ``text`` without line breaks and control characters, which no table can hold."""
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+", " ", text).strip()
+
+
 def markdown_text(text: str) -> str:
     """Escape ``text`` so that neither Markdown, HTML nor MathJax reads anything into it."""
-    text = re.sub(r"[\\`*_\[\]|~]", r"\\\g<0>", " ".join(text.split()))
+    text = re.sub(r"[\\`*_\[\]|~]", r"\\\g<0>", one_line(text))
     return text.replace("&", "&amp;").replace("<", "&lt;").replace("$", r"\$")
+
+
+def latex_text(text: str) -> str:
+    """Escape ``text``. pdfLaTeX stops at other scripts, so it alone gets their code points."""
+
+    def either(run: re.Match[str]) -> str:
+        points = " ".join(f"U+{ord(char):04X}" for char in run[0])
+        return rf"\ifdefined\Umathchar {run[0]}\else {points}\fi{{}}"
+
+    text = re.sub("-(?=-)", "-{}", one_line(text).translate(str.maketrans(_LATEX)))
+    return re.sub(r"[^\x00-\u017f\u2013\u2014\u2018\u2019\u201c\u201d\u2026]+", either, text)
+
+
+def cell_text(value: Any, form: str) -> str:
+    """Return a value as readers see it; ``form`` formats a float."""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, int | float | np.number):
+        return str(value)
+    if isinstance(value, int | np.integer) or ("e+" in format(value, form) and abs(value) < 1e9):
+        form = "+,.0f" if form.startswith("+") else ",.0f"
+    return format(value, form).removesuffix(".")
 
 
 def _cells(table: pd.DataFrame, digits: str) -> list[list[str]]:
     """Return the headings and then the rows, as text."""
 
     def cell(column: str, value: Any) -> str:
-        if pd.isna(value):
-            return ""
-        if isinstance(value, bool | np.bool_):
-            return "yes" if value else "no"
-        if isinstance(value, str):
-            return FITNESS_LABELS.get(value, value) if column == "fitness" else value
-        form = COLUMNS.get(column.removeprefix("paper_"), ("", digits))[1]
-        if isinstance(value, int | np.integer) or (
-            "e+" in format(value, form) and abs(value) < 1e9
-        ):
-            form = "+,.0f" if form.startswith("+") else ",.0f"
-        return format(value, form).removesuffix(".")
+        text = cell_text(value, COLUMNS.get(column.removeprefix("paper_"), ("", digits))[1])
+        return FITNESS_LABELS.get(text, text) if column == "fitness" else text
 
     rows = ([cell(*item) for item in row.items()] for row in table.to_dict("records"))
     return [list(map(heading, table.columns)), *rows]
@@ -90,22 +114,29 @@ def _numeric(table: pd.DataFrame) -> list[bool]:
     return [dtype.kind in "iuf" for dtype in table.dtypes]
 
 
+def pipe_table(cells: list[list[str]], numeric: list[bool]) -> str:
+    """Lay out rows of Markdown, of which the first holds the headings."""
+    rule = ["--:" if right else ":--" for right in numeric]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (cells[0], rule, *cells[1:]))
+
+
+def tabular(cells: list[list[str]], numeric: list[bool]) -> str:
+    """Lay out rows of LaTeX, of which the first holds the headings."""
+    header, *rows = (" & ".join(row) + r" \\" for row in cells)
+    alignment = "".join("r" if right else "l" for right in numeric)
+    opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule"]
+    return "\n".join([*opening, *rows, r"\bottomrule", r"\end{tabular}", ""])
+
+
 def to_markdown(table: pd.DataFrame, digits: str = ".4g") -> str:
     """Return a pipe table; ``digits`` formats the columns that have no format of their own."""
-    header, *rows = ([markdown_text(cell) for cell in row] for row in _cells(table, digits))
-    rule = ["--:" if numeric else ":--" for numeric in _numeric(table)]
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+    cells = [list(map(markdown_text, row)) for row in _cells(table, digits)]
+    return pipe_table(cells, _numeric(table))
 
 
 def to_latex(table: pd.DataFrame, digits: str = ".4g") -> str:
     """Return a booktabs tabular."""
-    header, *rows = (
-        " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in row) + r" \\"
-        for row in _cells(table, digits)
-    )
-    alignment = "".join("r" if numeric else "l" for numeric in _numeric(table))
-    opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule"]
-    return "\n".join([*opening, *rows, r"\bottomrule", r"\end{tabular}", ""])
+    return tabular([list(map(latex_text, row)) for row in _cells(table, digits)], _numeric(table))
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
@@ -115,8 +146,5 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 
 
 def render(figure: Figure, kind: str, dpi: int = 200) -> bytes:
-    """Return a figure as "png" or "pdf", with no date or program name in it."""
-    blank = ("Software",) if kind == "png" else ("Creator", "Producer", "CreationDate")
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, dpi=dpi, metadata=dict.fromkeys(blank))
-    return buffer.getvalue()
+    """Return a figure in the format ``kind``, at its own width."""
+    return figure_bytes(figure, kind, Look(dpi=dpi))

@@ -1,25 +1,60 @@
 """Plots that several notebooks draw. Each returns the figure and the data that it shows."""
 
+import textwrap
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter, StrMethodFormatter
+from scipy import stats
 
+from swarmelm.report import style
+from swarmelm.report.export import heading
 from swarmelm.report.style import BLACK, BLUE, GREY, SKY, VERMILION, legend_below, line, panels
 from swarmelm.study.experiment import stages
-from swarmelm.study.statistics import mean_bands
+from swarmelm.study.scores import METRICS
+from swarmelm.study.statistics import LEVEL, mean_bands
+
+__all__ = [
+    "against_published",
+    "band",
+    "convergence",
+    "intervals",
+    "per_dataset",
+    "plain_log",
+    "search_curves",
+    "spread",
+]
 
 Plot = tuple[Figure, pd.DataFrame]
 
 
-def band(axes: Any, data: pd.DataFrame, x: str, y: str, label: str, **look: Any) -> None:
-    """Draw a mean from ``mean_bands`` with its 95% band."""
-    axes.plot(data[x], data[y], label=label, **look)
-    low, high = data[f"{y}_low"], data[f"{y}_high"]
-    axes.fill_between(data[x], low, high, color=look["color"], alpha=0.13, linewidth=0)
+def _possible(values: Any, metric: str) -> Any:
+    """Keep the ends of an interval within the values that the metric can take."""
+    return np.clip(values, 0, 100) if "accuracy" in metric else values
+
+
+def _name(method: object, place: int) -> str:
+    # A legend leaves out a label that starts with an underscore.
+    return style.literal(f" {method}" if str(method)[:1] == "_" else str(method), f"#{place + 1}")
+
+
+def _name_rows(axes: Any, methods: Iterable[object]) -> None:
+    names = [textwrap.fill(_name(method, row), 22) for row, method in enumerate(methods)]
+    axes.set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
+
+
+def band(axes: Any, data: pd.DataFrame, x: str, y: str, label: str, **look: Any) -> Any:
+    """Draw a mean from ``mean_bands`` with its 95% band, and return the line."""
+    (drawn,) = axes.plot(data[x], data[y], label=label, **look)
+    low, high = (_possible(data[f"{y}_{end}"], y) for end in ("low", "high"))
+    axes.fill_between(data[x], low, high, color=drawn.get_color(), alpha=0.13, linewidth=0)
+    return drawn
 
 
 def plain_log(axis: Any, steps: tuple[float, ...] = (1, 2, 5)) -> None:
@@ -32,8 +67,8 @@ def plain_log(axis: Any, steps: tuple[float, ...] = (1, 2, 5)) -> None:
 
 def per_dataset(names: Iterable[str], row_height: float = 2.1, **sharing: Any) -> tuple[Any, Any]:
     """Return a figure and a titled panel for each data set, by name."""
-    names = list(names)
-    columns = 2 if len(names) == 4 else min(len(names), 3)
+    names, room = list(names), style.columns_that_fit(mpl.rcParams["figure.figsize"][0])
+    columns = min(2 if len(names) == 4 else 3, len(names), room)
     rows = -(-len(names) // columns)
     figure, grid = panels(rows, columns, 0.9 + row_height * rows, squeeze=False, **sharing)
     for spare in grid.flat[len(names) :]:
@@ -44,59 +79,101 @@ def per_dataset(names: Iterable[str], row_height: float = 2.1, **sharing: Any) -
 
 
 def spread(
-    results: pd.DataFrame, metric: str, label: str, published: pd.Series | None = None
+    results: pd.DataFrame,
+    metric: str,
+    label: str | None = None,
+    published: pd.Series | None = None,
+    *,
+    ax: Any = None,
 ) -> Plot:
     """Every trial's score as a dot, over a box of the quartiles."""
-    groups = dict(list(results.groupby("method", sort=False)[metric]))
-    figure, axes = panels(height=1.2 + 0.32 * len(groups))
-    jitter = np.random.default_rng(0)
-    for row, scores in enumerate(groups.values()):
-        lower, upper = scores.quantile([0.25, 0.75])
-        axes.barh(row, upper - lower, 0.7, lower, color=SKY, alpha=0.25, label="Middle half")
-        heights = row + jitter.uniform(-0.27, 0.27, len(scores))
-        axes.scatter(scores, heights, 7, BLUE, alpha=0.6, linewidths=0, label="One trial")
-        axes.plot(
-            scores.mean(), row, "|", color=BLACK, markersize=16, mew=1.8, label="Trials' mean"
-        )
+    rows, methods = pd.factorize(results["method"])
+    lines = max(2, 1 + max(len(str(method)) for method in methods) // 18)
+    axes = panels(height=1.2 + 0.16 * lines * len(methods))[1] if ax is None else ax
+    scores, box = results[metric].to_numpy(), {"facecolor": SKY, "alpha": 0.25}
+    plain = {"showfliers": False, "linewidth": 0, "width": 0.7, "label": "Middle half"}
+    sns.boxplot(x=scores, y=rows, orient="y", boxprops=box, legend=False, ax=axes, **plain)
+    # stripplot would take its jitter from NumPy's global generator.
+    heights = rows + np.random.default_rng(0).uniform(-0.27, 0.27, len(rows))
+    dots = {"s": 7, "color": BLUE, "alpha": 0.6, "linewidth": 0, "label": "One trial"}
+    sns.scatterplot(x=scores, y=heights, legend=False, ax=axes, **dots)
+    means = results[metric].groupby(rows).mean()
+    axes.plot(means, means.index, "|", color=BLACK, markersize=16, mew=1.8, label="Trials' mean")
     if published is not None:
         look = {"color": VERMILION, "mec": "white", "markersize": 6, "label": "Published mean"}
-        axes.plot(published[list(groups)], range(len(groups)), "D", **look)
-    axes.set(yticks=range(len(groups)), yticklabels=list(groups), xlabel=label, ylabel="Method")
-    axes.use_sticky_edges = False
-    axes.invert_yaxis()
-    legend_below(figure, 4)
-    return figure, results[["method", "trial", metric]]
+        axes.plot(published.reindex(methods), means.index, "D", **look)
+    _name_rows(axes, methods)
+    axes.set(xlabel=label or heading(metric), ylabel="Method")
+    if ax is None:
+        legend_below(axes.figure, 4)
+    return axes.figure, results[["method", "trial", metric]]
+
+
+_STAGE = ["dataset", "method", "iteration"]
+
+
+def _common_stages(results: pd.DataFrame) -> pd.DataFrame:
+    """Return the stages that every trial reached, each at its mean count of evaluations."""
+    if "stages" not in results or results["stages"].isna().all():
+        return pd.DataFrame(columns=[*_STAGE, "trial", "evals", "best_fitness"], dtype=float)
+    table = stages(results)
+    table["evals"] = table.groupby(_STAGE)["evals"].transform("mean")
+    return table[table.groupby(_STAGE)["trial"].transform("size") == table["trial"].nunique()]
 
 
 def search_curves(results: pd.DataFrame) -> pd.DataFrame:
     """Return the mean validation and test errors against evaluations, as far as all trials go."""
-    table = stages(results)
-    metrics = list(table.filter(["evals", "best_fitness", "test_rmse", "accuracy"]))
-    keys = ["dataset", "method", "iteration"]
-    complete = table.groupby(keys)["trial"].transform("size") == table["trial"].nunique()
-    return mean_bands(table[complete], keys, metrics).drop(columns=["evals_low", "evals_high"])
+    table = _common_stages(results)
+    known = {"evals", "best_fitness", *(metric.column for metric in METRICS.values())}
+    metrics = [column for column in table if column in known]
+    curves = mean_bands(table, _STAGE, metrics).drop(columns=["evals_low", "evals_high"])
+    return curves.apply(lambda column: _possible(column, column.name))
 
 
-def convergence(results: pd.DataFrame, metric: str, label: str) -> Plot:
-    """What the search sees, beside what it gains on the test rows."""
-    curves = search_curves(results)
-    figure, (left, right) = panels(1, 2, 3.4, sharex=True)
-    for index, (method, curve) in enumerate(curves.groupby("method", sort=False)):
-        band(left, curve, "evals", "best_fitness", method, **line(index))
-        band(right, curve, "evals", metric, method, **line(index))
-    left.set(xlabel="Evaluations", ylabel="Best validation RMSE")
-    right.set(xlabel="Evaluations", ylabel=label)
-    left.xaxis.set_major_formatter(EngFormatter(sep=""))
-    legend_below(figure, 5)
-    return figure, curves
+def _interval(scores: pd.Series, metric: str) -> Any:
+    reach = scores.sem() * stats.t.isf(LEVEL / 2, len(scores) - 1)
+    return _possible([scores.mean() - reach, scores.mean() + reach], metric)
 
 
-def intervals(axes: Any, tests: pd.DataFrame, labels: Iterable[str]) -> None:
+def convergence(
+    results: pd.DataFrame, metric: str, label: str | None = None, *, ax: Any = None
+) -> Plot:
+    """What each search sees, beside its test score. A method without a search is a level line."""
+    table, methods = _common_stages(results), results["method"].unique()
+    left, right = panels(1, 2, 3 + 0.1 * len(methods), sharex=True)[1] if ax is None else ax
+    for index, method in enumerate(methods):
+        trials = table[table["method"] == method].dropna(axis=1, how="all")
+        look = line(index, marker=True) | {"label": _name(method, index)}
+        look |= {"markevery": (0.05 * (index % 5), 0.25), "markersize": 4, "markeredgewidth": 0}
+        for axes, y in ((left, "best_fitness"), (right, metric)):
+            if y in trials:
+                bands = {
+                    "errorbar": partial(_interval, metric=y),
+                    "err_kws": {"alpha": 0.1, "lw": 0},
+                }
+                sns.lineplot(trials, x="evals", y=y, legend=False, ax=axes, **bands, **look)
+        if metric not in trials:
+            level = np.full(21, results.loc[results["method"] == method, metric].mean())
+            right.plot(np.linspace(0, table["evals"].max() if len(table) else 1, 21), level, **look)
+    if table.empty:
+        left.text(0.5, 0.5, "No method searches", ha="center", transform=left.transAxes)
+        left.set(xticks=[], yticks=[])
+        right.set(xticks=[])
+    for axes, name in ((left, "Best validation RMSE"), (right, label or heading(metric))):
+        axes.set(xlabel="Evaluations", ylabel=name)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    if ax is None:
+        legend_below(left.figure, 5)
+    return left.figure, search_curves(results)
+
+
+def intervals(axes: Any, tests: pd.DataFrame, labels: Iterable[str]) -> Plot:
     """Draw differences from ``paired_tests`` with their intervals, one a row."""
     rows, reach = range(len(tests)), tests["high"] - tests["difference"]
     axes.axvline(0, color=GREY, linewidth=1)
     axes.errorbar(tests["difference"], rows, xerr=reach, fmt="o", color=BLUE, markersize=3.5)
-    axes.set(yticks=rows, yticklabels=list(labels), ylim=(len(tests) - 0.5, -0.5))
+    _name_rows(axes, labels)
+    return axes.figure, tests
 
 
 def critical_difference(ranks: pd.Series, critical: float) -> Plot:
@@ -126,22 +203,21 @@ def critical_difference(ranks: pd.Series, critical: float) -> Plot:
     return figure, ranks.rename_axis("method").reset_index(name="rank")
 
 
-def against_published(means: pd.DataFrame) -> Plot:
+def against_published(means: pd.DataFrame, *, ax: Any = None) -> Plot:
     """Our mean accuracies with 95% intervals beside the published ones, for each data set."""
-    figure, grid = per_dataset(means["dataset"].unique(), 1.85, sharey=True)
-    for name, table in means.groupby("dataset", sort=False):
-        for side, shift, look in (
-            ("", -0.15, {"fmt": "o", "color": BLUE, "label": "Ours"}),
-            (
-                "paper_",
-                0.15,
-                {"fmt": "D", "color": VERMILION, "mfc": "white", "label": "Published"},
-            ),
-        ):
-            mean, rows = table[f"{side}accuracy"], np.arange(len(table)) + shift
-            reach = table[f"{side}accuracy_high"] - mean
-            grid[name].errorbar(mean, rows, xerr=reach, markersize=3.5, linewidth=1, **look)
-        grid[name].set(yticks=range(len(table)), yticklabels=list(table["method"]))
-        grid[name].set(ylim=(len(table) - 0.5, -0.5), xlabel="Test accuracy (%)")
-    legend_below(figure)
-    return figure, means
+    places, methods = pd.factorize(means["method"])
+    names, height = means["dataset"].unique(), 0.65 + 0.15 * len(methods)
+    grid = per_dataset(names, height, sharey=True)[1].values() if ax is None else np.ravel(ax)
+    ours = {"fmt": "o", "color": BLUE, "label": "Ours"}
+    theirs = {"fmt": "D", "color": VERMILION, "mfc": "white", "label": "Published"}
+    for name, axes in zip(names, grid, strict=True):
+        here = (means["dataset"] == name).to_numpy()
+        for y, shift, look in (("accuracy", -0.15, ours), ("paper_accuracy", 0.15, theirs)):
+            mean, low, high = (means.loc[here, y + end] for end in ("", "_low", "_high"))
+            reach = [mean - _possible(low, y), _possible(high, y) - mean]
+            axes.errorbar(mean, places[here] + shift, xerr=reach, ms=3.5, linewidth=1, **look)
+        _name_rows(axes, methods)
+        axes.set(title=name.title(), xlabel="Test accuracy (%)")
+    if ax is None:
+        legend_below(axes.figure)
+    return axes.figure, means

@@ -1,11 +1,17 @@
 """One look for every figure: fit to print, and readable without colour vision."""
 
+import textwrap
 from typing import Any
 
 import matplotlib as mpl
 import seaborn as sns
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from swarmelm.report.look import Look, font_file
+
+__all__ = ["legend_below", "line", "literal", "panels", "use_style"]
 
 # Okabe and Ito's palette. Lines differ in dashes and markers too.
 BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
@@ -19,7 +25,7 @@ BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
 GREY, BLACK = "#777777", "#000000"
 _COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, GREY, SKY, BLACK)
 _DASHES = ("-", "--", "-.", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), ":", (0, (8, 2)))
-_MARKERS = "os^Dv"
+MARKERS = "os^DvPX<>p*h"
 _CJK_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -31,47 +37,83 @@ _CJK_FONTS = (
 )
 
 
-def use_style() -> None:
+def use_style(look: Look = Look()) -> None:  # noqa: B008
     """Set the style for the figures that follow."""
     installed = {font.name for font in font_manager.fontManager.ttflist}
-    sns.set_theme("paper", "ticks", list(_COLOURS))
-    mpl.rcParams.update(
-        {
-            "font.family": ["DejaVu Sans", *(font for font in _CJK_FONTS if font in installed)],
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.grid": True,
-            "grid.color": "#e8e8e8",
-            "legend.frameon": False,
-            "pdf.fonttype": 42,
-        }
-    )
+    fallbacks = ["DejaVu Sans", *(font for font in _CJK_FONTS if font in installed)]
+    ours = {
+        "font.family": fallbacks,
+        "figure.figsize": (7.2, 3.2),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.grid": True,
+        "grid.color": "#e8e8e8",
+        "legend.frameon": False,
+        "legend.columnspacing": 1.2,
+        "legend.handlelength": 2.8,  # Long enough to show a dash pattern.
+        "pdf.fonttype": 42,
+    }
+    mpl.rcdefaults()
+    sns.set_theme("paper", "ticks", list(_COLOURS), rc=ours | look.settings())
+    rc: Any = mpl.rcParams
+    if look.width:
+        rc["figure.figsize"] = look.width, rc["figure.figsize"][1]
+    if look.font:
+        rc.update({"font.family": [look.font, *fallbacks], "mathtext.default": "regular"})
+    scale = (look.font_size or rc["font.size"]) / rc["font.size"]
+    for key, size in rc.find_all(r"(font\.?|label|title)size$").items():
+        if isinstance(size, float):  # A size such as "large" follows font.size by itself.
+            rc[key] = size * scale
 
 
 def panels(rows: int = 1, columns: int = 1, height: float = 3.2, **sharing: Any) -> tuple[Any, Any]:
-    """Return a figure as wide as a page's text, and its axes."""
-    figure = Figure(figsize=(7.2, height), layout="constrained")
+    """Return a figure of the style's width, and its axes. ``figure_bytes`` stacks narrow panels."""
+    height *= max(1, mpl.rcParams["font.size"] / 9.6)
+    figure = Figure(figsize=(mpl.rcParams["figure.figsize"][0], height), layout="constrained")
     return figure, figure.subplots(rows, columns, **sharing)
+
+
+def columns_that_fit(width: float) -> int:
+    """Return how many panels go side by side: each needs 12 ems, and their tick labels 4."""
+    return max(1, int((width * 72 / mpl.rcParams["font.size"] - 4) / 12))
+
+
+def wrap(text: Text, room: float) -> None:
+    """Break ``text`` into lines of at most ``room`` pixels. A formula cannot be broken."""
+    words, side = text.get_text(), "height" if text.get_rotation() == 90 else "width"
+    if words.count("$") == words.count(r"\$"):
+        for letters in range(len(words) - 1, 7, -1):
+            if getattr(text.get_window_extent(), side) <= room:
+                break
+            text.set_text(textwrap.fill(words, letters, break_long_words=letters > 20))
 
 
 def line(index: int, *, marker: bool = False) -> dict[str, Any]:
     """Return the look of the series with this index."""
     look = {"color": _COLOURS[index % len(_COLOURS)], "linestyle": _DASHES[index % len(_DASHES)]}
-    return look | ({"marker": _MARKERS[index % len(_MARKERS)], "markersize": 3} if marker else {})
+    return look | ({"marker": MARKERS[index % len(MARKERS)], "markersize": 3} if marker else {})
 
 
-def legend_below(figure: Figure, columns: int = 3) -> None:
-    """Put one legend under the panels, with each label once."""
+def legend_below(figure: Any, columns: int = 3) -> None:
+    """Put one legend under the panels, with each label once, in at most ``columns`` columns."""
     entries = {
         label: handle
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+    figure.legends = [legend for legend in figure.legends if legend.get_gid() != "below"]
+    for count in range(min(columns, len(entries)), 0, -1):
+        legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=count)
+        legend.set_gid("below")
+        for text in legend.get_texts():
+            wrap(text, 0.75 * figure.bbox.width)
+        if count == 1 or legend.get_window_extent().width <= 0.98 * figure.bbox.width:
+            break
+        legend.remove()
 
 
 def literal(text: str, otherwise: str) -> str:
     """Return ``text`` as a label that is not read as maths; ``otherwise`` if no font has it."""
-    paths = (font_manager.findfont(family) for family in mpl.rcParams["font.family"])
+    paths = map(font_file, mpl.rcParams["font.family"])
     drawable = set().union(*(font_manager.get_font(path).get_charmap() for path in paths))
     return text.replace("$", r"\$") if set(map(ord, text)) <= drawable else otherwise

@@ -1,0 +1,245 @@
+import io
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+import seaborn as sns
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from PIL import Image
+
+from swarmelm.report import style
+from swarmelm.report.look import FORMATS, Look
+from swarmelm.report.printing import figure_bytes
+
+SVG_TEXT = "{http://www.w3.org/2000/svg}text"
+
+
+def users_figure():
+    figure, axes = plt.subplots(figsize=(6.4, 3))
+    x = np.arange(20)
+    for slope in range(3):
+        axes.plot(x, slope * x, label=f"Slope {slope}")
+        axes.fill_between(x, slope * x - 9, slope * x + 9, alpha=0.2)
+    axes.set(title="A title", xlabel="Radius $r^2$")
+    axes.legend()
+    return figure
+
+
+def pixels(content):
+    return np.asarray(Image.open(io.BytesIO(content)).convert("RGB"), dtype=int)
+
+
+def svg_sizes(content):
+    texts = ElementTree.fromstring(content).iter(SVG_TEXT)
+    return {
+        t.text: float(re.search(r"([\d.]+)px", t.get("style"))[1]) for t in texts if t.text.strip()
+    }
+
+
+@pytest.mark.parametrize(
+    "width, inches", [(3.5, 3.5), ("3.5", 3.5), ("3.5in", 3.5), ("127 mm", 5), ("12.7CM", 5)]
+)
+def test_a_width_is_turned_into_inches(width, inches):
+    assert Look(width=width).width == pytest.approx(inches)
+
+
+@pytest.mark.parametrize(
+    "choice, named",
+    [
+        *(({"width": width}, repr(width)) for width in (85, 0, -3, "wide", "3,5", float("nan"))),
+        ({"formats": "svg,jpeg"}, "jpeg"),
+        ({"formats": ""}, "pdf, svg"),
+        ({"font": "No Such Sans"}, "'No Such Sans' is not installed"),
+        ({"font_size": 0}, "font size"),
+        ({"dpi": 0}, "dpi"),
+        ({"style": "missing.mplstyle"}, "missing.mplstyle"),
+    ],
+)
+def test_a_bad_choice_is_named(choice, named):
+    with pytest.raises(ValueError, match=re.escape(named)):
+        Look(**choice)
+
+
+@pytest.mark.parametrize(
+    "line, named",
+    [
+        ("lines.linewidth: thick", "my.mplstyle.*thick"),
+        ("no.such: 1", "my.mplstyle.*no.such"),
+        ("just words", "my.mplstyle.*just words"),
+        ("font.family: No Such Sans", "No Such Sans"),
+    ],
+)
+def test_a_bad_style_file_is_named(line, named, tmp_path):
+    (tmp_path / "my.mplstyle").write_text(line)
+    with pytest.raises(ValueError, match=named):
+        Look(style=tmp_path / "my.mplstyle")
+
+
+def test_a_style_file_wins_over_ours_and_loses_to_a_choice(tmp_path):
+    file = tmp_path / "my.mplstyle"
+    lines = ["# Mine", " ", "axes.grid: False  # none", 'grid.color: "#ff0000"', "font.size: 20"]
+    lines += ["axes.labelsize: 10", "axes.titleweight: bold", "savefig.bbox: tight"]
+    file.write_text("\r\n".join(lines), encoding="utf-8-sig")
+    look = Look(style=file, font_size=10, width=4, dpi=50)
+    style.use_style(look)
+    keys = "axes.grid", "grid.color", "font.size", "axes.labelsize"
+    assert [plt.rcParams[key] for key in keys] == [False, "#ff0000", 10, 5]
+    assert pixels(figure_bytes(users_figure(), "png", look)).shape[1] == 200
+    style.use_style()
+    assert plt.rcParams["axes.titleweight"] == "normal"
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_file_has_the_width_and_the_same_bytes_at_any_time(format, monkeypatch):
+    def written(now):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", now)
+        return figure_bytes(users_figure(), format, Look(width="85mm", dpi=127, grey=True))
+
+    content = written("0")
+    assert content == written("1000000")
+    if format in ("png", "tiff"):
+        image = Image.open(io.BytesIO(content))
+        assert (image.format, image.width) == (format.upper(), 425)
+        assert image.info["dpi"] == pytest.approx((127, 127), abs=0.01)
+    else:
+        points = re.search(
+            rb'(?:MediaBox \[ 0 0 |HiResBoundingBox: \S+ \S+ | width=")([\d.]+)', content
+        )
+        assert float(points[1]) == pytest.approx(85 / 25.4 * 72, abs=1e-4)
+
+
+def test_fonts_are_embedded_and_none_is_type_3():
+    figure = users_figure()
+    pdf, eps = (figure_bytes(figure, format) for format in ("pdf", "eps"))
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+    assert set(re.findall(rb"/FontType (\d+)", eps)) == {b"42"}
+
+
+def test_svg_text_is_text_at_its_point_size_in_the_font_asked_for():
+    def written(**choices):
+        style.use_style(Look(**choices))
+        return figure_bytes(users_figure(), "svg", Look(**choices))
+
+    for width in (3.5, 7):
+        sizes = svg_sizes(written(width=width))
+        assert (sizes["A title"], sizes["Slope 0"], sizes["0"]) == (9.6, 8.8, 8.8)
+    large = written(font_size=12, font="serif")
+    assert {svg_sizes(large)[text] for text in ("A title", "Slope 0", "0")} == {12, 11}
+    assert "Serif" in next(ElementTree.fromstring(large).iter(SVG_TEXT)).get("style")
+
+
+def test_the_users_figure_is_left_as_it_was():
+    figure = users_figure()
+    before = figure_bytes(figure, "png", Look(dpi=40))
+    figure_bytes(figure, "eps", Look(width=3, grey=True))
+    assert figure_bytes(figure, "png", Look(dpi=40)) == before
+    assert plt.get_fignums() == [figure.number]
+
+
+def test_grey_leaves_no_colour_in_any_kind_of_artist():
+    figure, ((a, b), (c, d)) = plt.subplots(2, 2)
+    values = np.random.default_rng(0).random((6, 6, 3))
+    figure.colorbar(a.pcolormesh(values[..., 0], cmap="PuOr"))
+    b.imshow(values)
+    c.scatter(*values[0, :, :2].T, c=values[1, :, 0])
+    c.contour(values[..., 1])
+    c.annotate("x", (0, 0), (3, 3), color="red", bbox={"fc": "gold"}, arrowprops={"color": "lime"})
+    d.errorbar([1, 2], [1, 2], 0.3, fmt="o", mfc="none", mec="red", label="Errors")
+    d.stackplot([1, 2], [1, 1], [1, 2], labels=["One", "Two"])
+    d.tick_params(colors="blue")
+    d.legend(facecolor="pink")
+    for grey in (False, True):
+        image = pixels(figure_bytes(figure, "png", Look(width=5, grey=grey, dpi=60)))
+        assert np.ptp(image, axis=2).any() != grey
+
+
+def test_grey_tells_apart_what_only_colour_did(layout):
+    style.use_style()
+    figure, (lines, bars, dots) = plt.subplots(1, 3)
+    for index in range(4):
+        lines.plot([0, 1], [0, index], label=f"Line {index}")
+        bars.bar([index], [1], label=f"Bar {index}")
+    lines.legend()
+    bars.legend()
+    sns.scatterplot(x=range(4), y=range(4), hue=list("abcd"), ax=dots)
+    lines, bars, dots = layout.printed(figure, Look(grey=True)).axes
+    for axes, drawn, form in ((lines, lines.lines, "marker"), (bars, bars.patches, "hatch")):
+        forms = [plt.getp(artist, form) for artist in drawn]
+        assert len(set(forms)) == 4
+        assert [plt.getp(key, form) for key in axes.get_legend().legend_handles] == forms
+    keys = [key._marker for key in dots.get_legend().legend_handles]
+    assert len({key.get_marker() for key in keys}) == 4
+    for key, path in zip(keys, dots.collections[0].get_paths(), strict=True):
+        assert np.allclose(key.get_transform().transform(key.get_path().vertices), path.vertices)
+
+
+def test_eps_has_pale_bands_with_outlines_in_place_of_transparency(layout, caplog):
+    figure = users_figure()
+    figure_bytes(figure, "eps")
+    assert "transparency" not in caplog.text
+    bands = layout.printed(figure, Look(), "eps").axes[0].collections
+    blended = 0.8 + 0.2 * to_rgba_array("C0")[0, :3]
+    assert np.allclose(bands[0].get_facecolor(), [*blended, 1])
+    assert [len(band.get_facecolor()) for band in bands] == [1, 1, 1, 0, 0, 0]
+
+
+@pytest.mark.skipif(not shutil.which("gs"), reason="Ghostscript is not installed")
+def test_ghostscript_reads_the_eps():
+    command = ["gs", "-q", "-dEPSCrop", "-sDEVICE=png16m", "-r50", "-o", "-", "-"]
+    eps = figure_bytes(users_figure(), "eps", Look(width=4, grey=True))
+    image = pixels(subprocess.run(command, input=eps, capture_output=True, check=True).stdout)
+    assert image.shape[1] == 200 and image.min() < 50 and b"setrgbcolor" not in eps
+
+
+def test_a_font_that_would_give_a_broken_eps_is_refused():
+    fonts = [font.name for font in fontManager.ttflist if font.fname.endswith("Regular.otf")]
+    if not fonts:
+        pytest.skip("no OpenType font is installed")
+    style.use_style(Look(font=min(fonts)))
+    with pytest.raises(ValueError, match="only TrueType"):
+        figure_bytes(users_figure(), "eps")
+
+
+@pytest.mark.parametrize("width, across", [(3.5, 1), (5, 2), (7, 4)])
+def test_panels_stack_and_keep_their_labels(width, across, layout):
+    style.use_style(Look(width=width))
+    figure, grid = style.panels(1, 4, 2, sharey=True)
+    for index, axes in enumerate(grid):
+        axes.plot([0, 1], label=f"The method number {index}", **style.line(index))
+        axes.set_title("A long title, which no panel has the room for on one line")
+    grid[0].set_ylabel("Score")
+    style.legend_below(figure, 4)
+    shown = layout.printed(figure, Look(width=width))
+    assert layout.faults(shown) == []
+    assert len({round(axes.bbox.x0) for axes in shown.axes}) == across
+    assert all(layout.tick_labels(a.yaxis) and a.get_ylabel() for a in shown.axes[::across])
+
+
+def test_a_legend_is_refitted_to_a_width_given_later(layout):
+    style.use_style()
+    figure, axes = style.panels()
+    for index in range(5):
+        axes.plot([0, index], label=f"Method number {index}")
+    style.legend_below(figure, 5)
+    assert layout.faults(layout.printed(figure, Look(width=3))) == []
+
+
+def test_the_layout_check_finds_each_fault(layout):
+    figure = Figure(figsize=(3, 2))
+    left, _ = figure.subplots(1, 2)
+    left.set(xticks=[0.4, 0.5], xticklabels=["first", "second"], ylabel="Cut off")
+    left.set_title("Tiny", fontsize=3)
+    left.legend(left.plot([0, 1]), ["Astray"], loc="center left", bbox_to_anchor=(1.2, 0.5))
+    figure.draw_without_rendering()
+    assert set(layout.faults(figure)) >= {
+        "'first' overlaps 'second'",
+        "'Cut off' is cut",
+        "'Tiny' is too small",
+        "a legend lies on another panel",
+    }
