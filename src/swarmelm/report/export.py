@@ -12,11 +12,14 @@ from swarmelm.atomic import write_atomically
 from swarmelm.data.files import spreadsheet_safe
 from swarmelm.report.look import Look
 from swarmelm.report.printing import figure_bytes
+from swarmelm.study.scores import METRICS
 
 __all__ = ["figure_bytes", "heading", "markdown_text", "render", "to_latex", "to_markdown"]
 
 # Headings and number formats. A column named paper_<x> is labelled as published and looks like x.
 COLUMNS = {
+    **{metric.column: (metric.label, "#.4g") for metric in METRICS.values()},
+    **{f"{metric.column}_sd": ("SD", ".2g") for metric in METRICS.values()},
     "dataset": ("Data set", ""),
     "accuracy": ("Accuracy (%)", ".2f"),
     "sd": ("SD", ".2f"),
@@ -92,7 +95,7 @@ def cell_text(value: Any, form: str) -> str:
         return ""
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
-    if not isinstance(value, int | float | np.number):
+    if not pd.api.types.is_number(value):
         return str(value)
     if isinstance(value, int | np.integer) or ("e+" in format(value, form) and abs(value) < 1e9):
         form = "+,.0f" if form.startswith("+") else ",.0f"

@@ -29,7 +29,7 @@ def _colours(figure: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
     for text in figure.findobj(Text):
         artists += filter(None, [text.get_bbox_patch(), getattr(text, "arrow_patch", None)])
     for artist in artists:
-        found = {name: getattr(artist, f"get_{name}", list)() for name in _COLOURS}
+        found: Any = {name: getattr(artist, f"get_{name}", list)() for name in _COLOURS}
         shown = {name: c for name, c in found.items() if to_rgba_array(c)[:, 3].any()}
         yield artist, {name: to_rgba_array(c, artist.get_alpha()) for name, c in shown.items()}
 
@@ -39,10 +39,13 @@ def _series(figure: Any) -> Iterator[tuple[Any, tuple[Any, ...], list[str]]]:
     drawn = [a for axes in figure.axes for a in (*axes.lines, *axes.collections, *axes.patches)]
     for legend in figure.findobj(Legend):
         drawn += [key for key in legend.findobj() if key is not legend.legendPatch]
+    form: Any
+    colours: Any
     for a in drawn:
         named = not (a.get_label() or "_").startswith("_")
         if isinstance(a, Line2D):
-            form, colours = ("mark", a.get_ls(), a.get_lw(), a.get_marker()), [a.get_color()]
+            form = "mark", a.get_linestyle(), a.get_linewidth(), a.get_marker()
+            colours = [a.get_color()]
         elif isinstance(a, PathCollection) and a.get_array() is None:
             form, colours = ("mark", str(a.get_paths()[:1]), None, "o"), a.get_facecolor()
         elif isinstance(a, Patch) or (isinstance(a, PolyCollection) and named):
@@ -65,7 +68,7 @@ def _mark_lookalikes(figure: Any) -> None:
     for (kind, *_), (_, *others) in sharing.items():
         new[kind] |= {colour: next(spare[kind]) for colour in others if colour not in new[kind]}
     for artist, (kind, *_), colours in series:
-        marks = [new[kind].get(colour) for colour in colours]
+        marks = [new[kind].get(colour, "") for colour in colours]
         if not any(marks):
             continue
         if kind == "fill":

@@ -176,33 +176,6 @@ def intervals(axes: Any, tests: pd.DataFrame, labels: Iterable[str]) -> Plot:
     return axes.figure, tests
 
 
-def critical_difference(ranks: pd.Series, critical: float) -> Plot:
-    """Demsar's diagram: mean ranks, with bars over the groups that Nemenyi's test cannot split."""
-    count, values = len(ranks), ranks.to_numpy()
-    reach = np.searchsorted(values, values + critical, side="right") - 1
-    groups = [(i, j) for i, j in enumerate(reach) if j > i and (i == 0 or j > reach[i - 1])]
-    figure, axes = panels(height=1.5 + 0.2 * (len(groups) + count / 2))
-    for place, (method, rank) in enumerate(ranks.items()):
-        left = place < count / 2
-        depth = len(groups) + 1 + (place if left else count - 1 - place)
-        edge = 0.8 if left else count + 0.2
-        axes.plot([rank, rank, edge], [0, depth, depth], color=GREY, linewidth=0.8, clip_on=False)
-        side = "right" if left else "left"
-        axes.text(edge, depth, f" {method} ({rank:.1f}) ", ha=side, va="center", fontsize=8)
-    for depth, (first, last) in enumerate(groups):
-        axes.plot(values[[first, last]], [0.6 + depth] * 2, color=BLUE, linewidth=3)
-    floor = len(groups) + count / 2 + 1.6
-    axes.plot([1, min(1 + critical, count)], [floor] * 2, "|-", color=BLACK, clip_on=False)
-    axes.text(1, floor + 0.3, f"Critical difference: {critical:.1f}", va="top", fontsize=8)
-    axes.set(xlim=(1, count), ylim=(floor + 1, 0), xticks=range(1, count + 1), yticks=[])
-    axes.set_xlabel("Mean rank (1 is best)")
-    axes.xaxis.set(ticks_position="top", label_position="top")
-    axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines["top"].set_visible(True)
-    axes.grid(False)
-    return figure, ranks.rename_axis("method").reset_index(name="rank")
-
-
 def against_published(means: pd.DataFrame, *, ax: Any = None) -> Plot:
     """Our mean accuracies with 95% intervals beside the published ones, for each data set."""
     places, methods = pd.factorize(means["method"])

@@ -70,7 +70,8 @@ def _stack(figure: Any) -> None:
         return
     tiers = -(-grid.ncols // room)
     across, ratios = -(-grid.ncols // tiers), np.tile(grid.get_height_ratios(), tiers)
-    stacked, leftmost = figure.add_gridspec(len(ratios), across, height_ratios=ratios), {}
+    stacked = figure.add_gridspec(len(ratios), across, height_ratios=ratios)
+    leftmost: dict[int, Any] = {}
     for axes, spec in cells:
         row, (tier, column) = spec.rowspan[0], divmod(spec.colspan[0], across)
         axes.set_subplotspec(stacked[tier * grid.nrows + row, column])
