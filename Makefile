@@ -4,7 +4,13 @@ RUN := .venv/bin/python -m
 READY := .venv/.ready
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n auto --maxprocesses 8
 
-.PHONY: reproduce test test-code test-notebooks test-install lint lab benchmark
+.PHONY: papers reproduce figures test test-code test-notebooks test-install lint lab benchmark
+
+papers: $(READY)
+	$(RUN) swarmelm reproduce cpso fwa
+
+figures: $(READY)
+	$(RUN) swarmelm render $(FLAGS)
 
 reproduce: $(READY)
 	$(RUN) swarmelm reproduce

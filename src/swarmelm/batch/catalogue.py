@@ -1,5 +1,7 @@
-"""The shipped notebooks: their names, the order they run in, and copying them out."""
+"""The shipped notebooks: their names, their cells, the order they run in, and copying them out."""
 
+import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,15 +10,38 @@ from swarmelm.atomic import write_atomically
 from swarmelm.batch.parameters import refuse_unknown
 
 # The last two read the results of the others.
-_ORDER = ("cpso", "fwa", "beyond", "beyond/claims", "start")
+_ORDER = ("cpso", "fwa", "beyond", "learn", "beyond/claims", "start")
 
 
 def notebook_path(name: str) -> Path:
     return paths.NOTEBOOKS / f"{name}.ipynb"
 
 
+def code_cells(notebook: Path, tag: str | None = None) -> list[str]:
+    """Return the source of the cells that hold code; with ``tag``, only of those that have it."""
+    try:
+        cells = [c for c in json.loads(notebook.read_bytes())["cells"] if c["cell_type"] == "code"]
+    except (ValueError, KeyError) as error:
+        raise ValueError(f"{notebook} is not a notebook") from error
+    tagged = (cell for cell in cells if tag is None or tag in cell["metadata"].get("tags", []))
+    return [source for cell in tagged if (source := "".join(cell["source"]).strip())]
+
+
+def parameters_cell(notebook: Path) -> str:
+    return "\n".join(code_cells(notebook, "parameters"))
+
+
+def declared_name(notebook: Path) -> str | None:
+    """Return the name under which a notebook saves its results."""
+    call = r"\b(?:Notebook|start_run)\(\s*[\"']([^\"']+)"
+    return next(iter(re.findall(call, "\n".join(code_cells(notebook)))), None)
+
+
 def notebook_names() -> list[str]:
-    """Return every notebook's name, such as ``cpso/table8_iris``, in the order they run in."""
+    """Return every notebook's name, such as ``cpso/table8_iris``, in the order they run in.
+
+    A user's copy or scratch pad among them does not bear its own name, and is left out.
+    """
 
     def place(name: str) -> tuple[int, str]:
         listed = [key for key in (name, name.partition("/")[0], "beyond") if key in _ORDER]
@@ -24,7 +49,7 @@ def notebook_names() -> list[str]:
 
     found = (path.relative_to(paths.NOTEBOOKS) for path in paths.NOTEBOOKS.rglob("*.ipynb"))
     names = (path.with_suffix("").as_posix() for path in found)
-    return sorted((name for name in names if "/." not in f"/{name}"), key=place)
+    return sorted((name for name in names if declared_name(notebook_path(name)) == name), key=place)
 
 
 def select_notebooks(requests: Iterable[str]) -> list[str]:

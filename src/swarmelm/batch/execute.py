@@ -1,38 +1,27 @@
-"""Execute the shipped notebooks through papermill, and keep what is worth committing."""
+"""Execute the shipped notebooks in turn, and keep what is worth committing."""
 
-import logging
+import json
 import os
 import sys
-import tempfile
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import nbformat
-import papermill
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
+from filelock import FileLock, Timeout
+from tqdm import tqdm
 
+from swarmelm import paths
 from swarmelm.atomic import write_atomically
-from swarmelm.batch.catalogue import notebook_path
-from swarmelm.batch.parameters import (
-    LOGISTICS,
-    assigned_names,
-    check_value,
-    parameters_cell,
-    refuse_unknown,
-)
-from swarmelm.batch.progress import RELAY, Display
+from swarmelm.batch.catalogue import notebook_names, notebook_path, parameters_cell
+from swarmelm.batch.kernel import execute
+from swarmelm.batch.manifest import mark_unfinished
+from swarmelm.batch.parameters import LOGISTICS, check_value, declarations, refuse_unknown
 from swarmelm.batch.run import QUICK, is_quick, output_root
-from swarmelm.errors import RunError
-
-_KERNEL_ARGUMENTS = ("-Xfrozen_modules=off", "-m", "ipykernel_launcher", "-f", "{connection_file}")
-_SOCKET_FOLDER_BYTES = 90  # a socket's whole path must fit in about 100
-
-# What papermill logs, it also raises; once is enough.
-logging.getLogger("papermill").addHandler(logging.NullHandler())
+from swarmelm.batch.standard import adopt, departure
 
 
 def execute_notebooks(
@@ -43,84 +32,73 @@ def execute_notebooks(
     Each notebook gets those of ``parameters`` that it declares; ``out``, ``workers`` and
     ``scheduler`` go to all. Every name and value is checked before the first one starts.
     """
-    declared = {name: assigned_names(parameters_cell(notebook_path(name))) for name in names}
+    given = {k: str(v) if isinstance(v, Path) else v for k, v in (parameters or {}).items()}
+    declared = {name: declarations(parameters_cell(notebook_path(name))) for name in names}
     known = dict.fromkeys(chain(*declared.values(), ("trials", "seed"), LOGISTICS))
-    values = {}
-    for key, value in (parameters or {}).items():
+    for key in given:
         refuse_unknown("parameter", key, known)
-        values[key] = check_value(key, str(value) if isinstance(value, Path) else value)
-    logistics = {key: values.pop(key, None) for key in LOGISTICS}
+    logistics = {key: check_value(key, given.pop(key, None)) for key in LOGISTICS}
+    injected = {
+        name: {k: check_value(k, v, own[k].annotation) for k, v in given.items() if k in own}
+        for name, own in declared.items()
+    }
 
-    quick = quick or is_quick()
-    root = logistics["out"] = output_root(logistics["out"], standard=not (quick or values))
-    _check_writable(root)
+    quick, out = quick or is_quick(), logistics.pop("out")
+    root = output_root(out, standard=not (quick or given))
     environment = {LOGISTICS[key]: str(value) for key, value in logistics.items() if value}
-    environment |= {QUICK: str(int(quick)), RELAY: "1"}
+    environment[QUICK] = str(int(quick))
     if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111 (there may be no home)
         caches = ("NUMBA_CACHE_DIR", "MPLCONFIGDIR", "XDG_CACHE_HOME")
         environment |= {key: os.environ.get(key, str(root / "store" / "cache")) for key in caches}
 
-    notebooks = {name: nbformat.read(notebook_path(name), as_version=4) for name in names}
-    costs = {name: nb.metadata.get("swarmelm", {}).get("cost", 1) for name, nb in notebooks.items()}
-    with closing(Display(dict.fromkeys(names, 1) if quick else costs)) as display:
-        for name, notebook in notebooks.items():
-            display.begin(name)
-            injected = {key: value for key, value in values.items() if key in declared[name]}
-            executed = _execute(name, notebook, injected, environment, display)
-            write_atomically(root / "notebooks" / f"{name}.ipynb", _tidy(executed))
-            display.end()
-    return root
+    with _alone_in(root):
+        full = root == paths.CHECKOUT and list(names) == notebook_names()
+        if full and (changed := adopt(names)):
+            print(f"These notebooks become the standard: {', '.join(changed)}", file=sys.stderr)
+        for name in names if root != paths.CHECKOUT else ():
+            mark_unfinished(root / "figures", name)
+        for name in _with_time_left(names):
+            reason = departure(name, {})
+            folder = output_root(out, standard=not (quick or given or reason))
+            if folder != root:
+                print(f"{reason}, so its results go to {folder}", file=sys.stderr)
+            variables = environment | {LOGISTICS["out"]: str(folder)}
+            executed = execute(name, notebook_path(name), injected[name], variables)
+            write_atomically(folder / "notebooks" / f"{name}.ipynb", _tidy(executed))
+            mark_unfinished(root / "figures", name, False)
+    return folder if len(names) == 1 else root
 
 
-def _check_writable(root: Path) -> None:
+@contextmanager
+def _alone_in(root: Path) -> Iterator[None]:
+    """Wait until no other command is writing to ``root``, and keep others waiting."""
+    lock = FileLock(root / ".run.lock")
     try:
-        root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
+        lock.acquire(blocking=False)
+    except Timeout:
+        print(f"Waiting for another run to finish with {root}", file=sys.stderr)
+        lock.acquire()
     except OSError as error:
         raise OSError(f"cannot write to {root} ({error.strerror}); choose --out DIR") from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
-def _execute(
-    name: str, notebook: Any, injected: dict[str, Any], variables: dict[str, str], display: Display
-) -> Any:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:
-        # A profile of its own: no start-up file of the user's runs, and home may be read-only.
-        environment = os.environ | variables | {"IPYTHONDIR": private}
-        environment.pop("MPLBACKEND", None)  # any other than the kernel's would show no figure
-
-        class ThisPython(AsyncKernelManager):
-            """Starts the running interpreter, whatever kernels are installed."""
-
-            kernel_spec = KernelSpec(argv=[sys.executable, *_KERNEL_ARGUMENTS], language="python")
-
-            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                self.connection_file = str(Path(private, "kernel.json"))
-                # Unlike a port, a socket in that folder is closed to the machine's other users.
-                if os.name == "posix" and len(os.fsencode(private)) < _SOCKET_FOLDER_BYTES:
-                    self.transport, self.ip = "ipc", str(Path(private, "socket"))
-                await super().start_kernel(**options | {"env": environment})
-
-        try:
-            return papermill.execute_notebook(
-                notebook,
-                None,
-                injected,
-                kernel_name="python3",
-                language="python",
-                progress_bar=False,
-                stderr_file=display,
-                kernel_manager_class=ThisPython,
-                shutdown_kernel="immediate",
-            )
-        except papermill.PapermillExecutionError as error:
-            cause = (
-                error.evalue if error.ename == "ValueError" else f"{error.ename}: {error.evalue}"
-            )
-            raise RunError(f"{name}, cell [{error.exec_count}]: {cause}") from error
-        except RuntimeError as error:  # nbclient's DeadKernelError, or a death at the start
-            raise RunError(
-                f"{name}: {error}, perhaps for want of memory; finished trials are kept"
-            ) from error
+def _with_time_left(names: Sequence[str]) -> Iterator[str]:
+    """Yield the names, and print a line after each. A notebook's metadata has its usual cost."""
+    metadata = (json.loads(notebook_path(name).read_bytes())["metadata"] for name in names)
+    costs = [entry.get("swarmelm", {}).get("cost", 1) for entry in metadata]
+    started = time.monotonic()
+    for done, name in enumerate(names, start=1):
+        before = time.monotonic()
+        yield name
+        now = time.monotonic()
+        left = tqdm.format_interval((now - started) * sum(costs[done:]) / sum(costs[:done]))
+        if len(names) > 1:
+            line = f"[{done}/{len(names)}] {name}: {now - before:.0f} s"
+            print(line + f"; about {left} left" * (done < len(names)), file=sys.stderr)
 
 
 def _tidy(notebook: Any) -> str:

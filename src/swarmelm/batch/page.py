@@ -10,7 +10,8 @@ import jinja2
 import mistune
 
 from swarmelm.atomic import write_atomically
-from swarmelm.batch.manifest import Manifest, read_manifests
+from swarmelm.batch.draft import figures_lock
+from swarmelm.batch.manifest import Manifest, doubts, read_manifests
 from swarmelm.papers.verdicts import VERDICTS
 
 OWN_DATA = "beyond/your_data"
@@ -56,6 +57,13 @@ def _items(manifest: Manifest, figures: Path) -> list[dict[str, str]]:
 def build_report(root: Path) -> Path:
     """Write ``root/report.html`` from ``root/figures``, computing nothing; return its path."""
     figures = root / "figures"
+    read_manifests(figures)  # A folder with no results gets an error, and no lock file.
+    with figures_lock(figures):
+        write_atomically(root / "report.html", _page(figures))
+    return root / "report.html"
+
+
+def _page(figures: Path) -> str:
     manifests = read_manifests(figures)
     replication = set(manifests) != {OWN_DATA}
     parts = defaultdict(list)
@@ -66,11 +74,10 @@ def build_report(root: Path) -> Path:
         if manifest.items:
             parts[title].append((manifest, _items(manifest, figures)))
     environments = {str(m.environment): m.environment for m in manifests.values()}
-    page = jinja2.Template(_resource("page.html"), autoescape=True, trim_blocks=True).render(
+    return jinja2.Template(_resource("page.html"), autoescape=True, trim_blocks=True).render(
         replication=replication,
         parts={title: parts[title] for title in _PARTS.values() if title in parts},
         readings=_html(readings().replace("## ", "### ")),
         environments=environments.values(),
+        doubts=doubts(figures),
     )
-    write_atomically(root / "report.html", page)
-    return root / "report.html"

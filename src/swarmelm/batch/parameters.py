@@ -2,14 +2,14 @@
 
 import ast
 import difflib
-import json
 import os
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import Any
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
-from swarmelm.checks import check_choice, check_count
+from swarmelm.checks import check_choice, check_count, check_number
 
 # These say where and how to compute, and cannot change a result. Each has an environment variable.
 LOGISTICS = {
@@ -17,29 +17,55 @@ LOGISTICS = {
     "workers": "SWARMELM_WORKERS",
     "scheduler": "SWARMELM_SCHEDULER",
 }
+_COUNTS = ("iterations", "nodes", "node_counts", "elm_nodes", "rows", "evals", "workers")
+_POPULATIONS = ("particles", "swarms", "fireworks", "sparks")
+# The optimisers check their other settings themselves, under the names that the notebooks use.
+RULES: dict[str, Callable[[str, Any], None]] = {
+    **dict.fromkeys((*_COUNTS, *_POPULATIONS), check_count),
+    **dict.fromkeys(("trials", "slow_trials"), partial(check_count, least=2)),
+    **dict.fromkeys(("inertia_start", "inertia_end"), check_number),
+    "seed": partial(check_count, least=0),
+    "test": partial(check_choice, choices=("signed-rank", "rank-sum")),
+}
+_TYPES: dict[str, tuple[Any, str]] = {
+    "int": (Integral, "a whole number"),
+    "float": (Real, "a number"),
+    "bool": (bool, "True or False"),
+    "dict": (dict, "a dict"),
+    "str": (str | os.PathLike | int | float, "text"),  # papermill reads `-p out 2` as a number.
+}
+_BUILTINS = {"int": int, "float": float, "str": str}
 
 
-def parameters_cell(notebook: Path) -> str:
-    """Return the source of the cell tagged ``parameters``; empty if there is none."""
-    for cell in json.loads(notebook.read_bytes())["cells"]:
-        if "parameters" in cell["metadata"].get("tags", []):
-            return "".join(cell["source"])
-    return ""
+class Declaration(NamedTuple):
+    """A variable's annotation as text, and its value if that is a literal."""
+
+    annotation: str
+    default: Any
 
 
-def assigned_names(source: str) -> list[str]:
-    """Return the names that a cell assigns at its top level."""
-    try:
-        statements = ast.parse(source).body
-    except SyntaxError:  # a cell of IPython's own syntax, or one that failed earlier
-        return []
-    targets: list[ast.expr] = []
-    for statement in statements:
-        if isinstance(statement, ast.Assign):
-            targets += statement.targets
-        elif isinstance(statement, ast.AnnAssign):
-            targets.append(statement.target)
-    return [target.id for target in targets if isinstance(target, ast.Name)]
+def declarations(source: str) -> dict[str, Declaration]:
+    """Return the variables that a cell assigns at its top level. The cell is never executed."""
+    found = {}
+    with suppress(SyntaxError):  # A cell may use IPython's own syntax, or have failed.
+        for statement in ast.parse(source).body:
+            match statement:
+                case ast.AnnAssign(ast.Name(name), annotation, ast.expr() as value):
+                    found[name] = Declaration(ast.unparse(annotation), _literal(value))
+                case ast.Assign([ast.Name(name)], value):
+                    found[name] = Declaration("", _literal(value))
+    return found
+
+
+def _literal(expression: ast.expr) -> Any:
+    with suppress(ValueError, TypeError):
+        return ast.literal_eval(expression)
+    return ...
+
+
+def is_file_parameter(name: str) -> bool:
+    """Say whether this parameter names a user's data."""
+    return name.endswith(("file", "files"))
 
 
 def refuse_unknown(kind: str, name: str, known: Collection[str]) -> None:
@@ -58,44 +84,28 @@ def parse_value(text: str) -> Any:
         return {"true": True, "false": False, "none": None}.get(text.lower(), text)
 
 
-def check_value(name: str, value: Any, default: Any = None) -> Any:
-    """Return ``value`` as the notebook needs it, or raise a ValueError if it is impossible.
-
-    A parameter with no rule of its own must be of the same kind as its default.
-    """
-    if value is None and default is None and name not in ("trials", "seed"):
+def check_value(name: str, value: Any, annotation: str = "") -> Any:
+    """Return ``value`` as the notebook needs it, or raise a ValueError if it is impossible."""
+    if value is None and (not annotation or annotation.startswith("Optional[")):
         return None
-    if name in _RULES:
-        return _RULES[name](name, value)
-    if isinstance(default, list | tuple):
-        example = default[0] if default else None
-        return _list_of(partial(check_value, default=example), name, value)
-    if isinstance(default, int | float):
-        number = parse_value(value) if isinstance(value, str) else value
-        if type(number) is type(default) or (type(number), type(default)) == (int, float):
-            return number
-        raise ValueError(f"{name} must be a value like {default!r}, not {value!r}")
-    return value
+    outer, _, inner = annotation.removesuffix("]").partition("[")
+    if outer == "Optional":
+        return check_value(name, value, inner)
+    if outer == "list" or (not annotation and isinstance(value, list)):
+        return [check_value(name, item, inner) for item in _as_list(name, value)]
+    if isinstance(value, str) and outer in _TYPES and outer != "str":
+        value = parse_value(value)
+    if name in RULES:
+        RULES[name](name, value)
+    if outer in _TYPES:
+        allowed, wanted = _TYPES[outer]
+        if not isinstance(value, allowed) or (isinstance(value, bool) and outer != "bool"):
+            raise ValueError(f"{name} must be {wanted}, not {value!r:.60}")
+    return _BUILTINS[outer](value) if outer in _BUILTINS else value
 
 
-def _whole_number(least: int, name: str, value: Any) -> int:
-    check_count(name, value, least)
-    return int(value)
-
-
-def _one_of(choices: Collection[str], name: str, value: Any) -> str:
-    check_choice(name, value, choices)
-    return value
-
-
-def _text(name: str, value: Any) -> str:
-    if not isinstance(value, str | os.PathLike) or not value:
-        raise ValueError(f"{name} must be a name, not {value!r}")
-    return str(value)
-
-
-def _list_of(check: Callable[[str, Any], Any], name: str, value: Any) -> list[Any]:
-    if isinstance(value, str):  # papermill's -p passes a list as text
+def _as_list(name: str, value: Any) -> list[Any]:
+    if isinstance(value, str):  # papermill's -p passes a list as text.
         parts = (part.strip() for part in value.strip("[]() ").split(","))
         value = [parse_value(part) for part in parts if part]
     items = list(value) if isinstance(value, Collection) else [value]
@@ -103,25 +113,4 @@ def _list_of(check: Callable[[str, Any], Any], name: str, value: Any) -> list[An
         raise ValueError(f"{name} must not be empty")
     if any(items.count(item) > 1 for item in items):
         raise ValueError(f"{name} must not repeat an entry, as {items} does")
-    return [check(f"each of {name}", item) for item in items]
-
-
-_count = partial(_whole_number, 1)
-_RULES: dict[str, Callable[[str, Any], Any]] = {
-    "trials": partial(_whole_number, 2),
-    "slow_trials": partial(_whole_number, 2),
-    "seed": partial(_whole_number, 0),
-    "iterations": _count,
-    "nodes": _count,
-    "rows": _count,
-    "evals": _count,
-    "particles": _count,
-    "swarms": _count,
-    "workers": _count,
-    "test": partial(_one_of, ("signed-rank", "rank-sum")),
-    "node_counts": partial(_list_of, _count),
-    "datasets": partial(_list_of, _text),
-    "methods": partial(_list_of, _text),
-    "scheduler": _text,
-    "out": lambda name, value: _text(name, str(value) if type(value) is int else value),
-}
+    return items

@@ -2,22 +2,16 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from swarmelm import paths
-from swarmelm.batch.parameters import (
-    LOGISTICS,
-    assigned_names,
-    check_value,
-    parameters_cell,
-    parse_value,
-    refuse_unknown,
-)
-from swarmelm.batch.progress import RELAY, relay_progress
+from swarmelm.batch.catalogue import notebook_path
+from swarmelm.batch.parameters import LOGISTICS, check_value
+from swarmelm.batch.session import history, own_file, read_parameters
+from swarmelm.batch.standard import departure
 
 if TYPE_CHECKING:
     from swarmelm.jobs.trial import Result, Trial
@@ -35,29 +29,35 @@ def size(full: T, *, quick: T) -> T:
     return quick if is_quick() else full
 
 
+def home() -> Path:
+    """Return the folder of the standard run's results."""
+    return paths.CHECKOUT or Path.cwd().resolve() / "swarmelm-results"
+
+
 def output_root(out: str | Path | None, *, standard: bool) -> Path:
     """Return the folder for results. Only a ``standard`` run may replace the committed ones."""
     if out := out or os.environ.get(LOGISTICS["out"]):
         root = Path(out).expanduser().resolve()
         if root == paths.CHECKOUT and not standard:
             raise ValueError(
-                "a quick run, or one with other parameters, would overwrite the committed "
-                f"results in {root}; choose another output folder"
+                "a quick run, an edited notebook or other parameters would overwrite the "
+                f"committed results in {root}; choose another output folder"
             )
         return root
-    root = paths.CHECKOUT or Path.cwd() / "swarmelm-results"
-    return root if standard else root / "scratch"
+    return home() if standard else home() / "scratch"
 
 
 @dataclass(frozen=True)
 class Run:
-    """One execution of a notebook."""
+    """One execution of a notebook. While it is ``standard``, its root holds committed results."""
 
     name: str
     root: Path = field(repr=False)
     parameters: dict[str, Any]
     workers: int | None = field(default=None, repr=False)
     scheduler: str | None = field(default=None, repr=False)
+    out: str | None = field(default=None, repr=False)
+    standard: bool = field(default=False, repr=False)
 
     @property
     def figures(self) -> Path:
@@ -65,65 +65,49 @@ class Run:
 
     def compute(self, trials: Iterable["Trial"], label: str = "") -> list["Result"]:
         """Return the trials' results, from this run's store where it has them."""
-        from swarmelm.jobs.runner import run_trials  # slow, and the driver never needs it
+        from swarmelm.jobs.runner import run_trials  # It is slow to load, and only kernels need it.
 
-        label = label or self.name
-        progress: bool | Callable[[int, int], None] = not is_quick()
-        if RELAY in os.environ:
-            progress = relay_progress(label)
+        # Edited runs share the standard run's store, so they compute only what the edit changed.
+        shared = self.root.is_relative_to(home() / "scratch")
         return run_trials(
             trials,
-            store=self.root / "store",
+            store=(home() if shared else self.root) / "store",
             workers=self.workers,
             client=self.scheduler,
-            label=label,
-            progress=progress,
+            label=label or self.name,
+            progress=not is_quick(),
         )
 
+    def placed(self, cells: list[str], reason: str = "") -> "Run":
+        """Return this run with the folder that is due after these cells, and say if it is new."""
+        if self.out and output_root(self.out, standard=True) != paths.CHECKOUT:
+            return self
+        file, shipped = own_file(), notebook_path(self.name)
+        # An installed package's notebooks are run from the copies that `swarmelm notebooks` makes.
+        original = file == shipped if paths.CHECKOUT else file and file.stem == shipped.stem
+        copy = file.stem if file and not original else ""
+        if is_quick() or copy:
+            reason = f"{copy} is a copy" if copy else "it is a quick one"
+        reason = departure(self.name, self.parameters, cells, file) or reason
+        root = output_root(self.out, standard=not reason) / copy
+        if root != self.root and root != paths.CHECKOUT:
+            why = f"This is not the standard run: {reason}. " if reason else ""
+            print(f"{why}Results go to {root}", file=sys.stderr)
+        return replace(self, root=root, standard=not reason)
 
-def start_run(name: str, namespace: dict[str, Any]) -> Run:
-    """Check the parameters in ``namespace``, the ``globals()`` of the notebook called ``name``.
 
-    A list that papermill passed as text is put back in ``namespace`` as a list.
-    """
-    source = _declaration(name, namespace)
-    scope = dict(namespace)
-    exec(source, scope)  # the parameters cell again, for the values that papermill replaced
-    defaults = {key: scope[key] for key in assigned_names(source) if key in namespace}
-    values = {key: check_value(key, namespace[key], defaults[key]) for key in defaults}
-    logistics = {key: _logistic(key, values.get(key)) for key in LOGISTICS}
-    parameters = {key: value for key, value in values.items() if key not in LOGISTICS}
-    namespace.update(parameters)
-
-    standard = not is_quick() and all(
-        value == check_value(key, defaults[key], defaults[key]) for key, value in parameters.items()
+def start_run(name: str, namespace: dict[str, Any], quick: dict[str, Any] | None = None) -> Run:
+    """Check the parameters in ``namespace``, the ``globals()`` of the notebook called ``name``."""
+    if Path(name).is_absolute() or ".." in Path(name).parts or not name:
+        raise ValueError(f"a notebook's name must be like 'cpso/my_table', not {name!r}")
+    parameters = read_parameters(name, namespace, size({}, quick={"trials": 2, **(quick or {})}))
+    out, workers, scheduler = (_logistic(key, parameters.pop(key, None)) for key in LOGISTICS)
+    root = output_root(out, standard=True) if out else Path()
+    return Run(name, root, parameters, workers, scheduler, out and str(root)).placed(
+        history(namespace)
     )
-    root = output_root(logistics["out"], standard=standard)
-    if not logistics["out"] and root != paths.CHECKOUT:
-        reason = "" if standard else "This is not the standard run. "
-        print(f"{reason}Results go to {root}", file=sys.stderr)
-    return Run(name, root, parameters, logistics["workers"], logistics["scheduler"])
 
 
 def _logistic(name: str, value: Any) -> Any:
-    if value is None and (text := os.environ.get(LOGISTICS[name])):
-        return check_value(name, parse_value(text) if name == "workers" else text)
-    return value
-
-
-def _declaration(name: str, namespace: dict[str, Any]) -> str:
-    """Return the source of the parameters cell, after refusing names injected beside it."""
-    history = namespace.get("In", [])  # the cells run so far; nbval keeps none
-    typed = ""
-    for previous, cell in pairwise(["", *history]):
-        if cell.startswith("# Parameters\n") and previous == typed != "":  # papermill's cell
-            for injected in assigned_names(cell):
-                refuse_unknown("parameter", injected, assigned_names(typed))
-        elif "out" in assigned_names(cell):
-            typed = cell
-    # The shipped cell comes last: its values are the standard, whatever a copy was edited to.
-    shipped = paths.NOTEBOOKS / f"{name}.ipynb"
-    source = f"{typed}\n{parameters_cell(shipped) if shipped.is_file() else ''}"
-    if not assigned_names(source):
-        raise ValueError(f"{name} has run no parameters cell, one that sets `out`")
-    return source
+    value = os.environ.get(LOGISTICS[name]) or None if value is None else value
+    return check_value(name, value, "Optional[int]" if name == "workers" else "Optional[str]")

@@ -1,4 +1,4 @@
-"""Do someone's results agree with the committed ones?"""
+"""Do the results in two folders agree?"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from swarmelm import paths
 from swarmelm.batch.manifest import Manifest, read_manifests
+from swarmelm.batch.standard import standard_parameters
 from swarmelm.study.experiment import label_columns
 from swarmelm.study.statistics import LEVEL, p_above
 
@@ -32,12 +34,13 @@ def verify(theirs: Path, committed: Path) -> tuple[dict[str, Outcome], list[str]
     yours, ours = read_manifests(theirs), read_manifests(committed)
     shared = [name for name in yours if name in ours]
     if not shared:
-        raise ValueError(f"{theirs} holds none of the notebooks that have committed results")
+        raise ValueError(f"{theirs} holds none of the notebooks of {committed}")
     level = LEVEL / len(shared)  # a false alarm in one run of twenty, however many notebooks
     outcomes = {n: _compare(yours[n], ours[n], theirs, committed, level) for n in shared}
+    other = "committed" if committed == paths.FIGURES else committed
     versions = dict.fromkeys(
         f"{side}: {', '.join(' '.join(item) for item in manifests[name].environment.items())}"
-        for side, manifests in (("yours", yours), ("committed", ours))
+        for side, manifests in (("yours", yours), (other, ours))
         for name in shared
     )
     return outcomes, list(versions)
@@ -46,18 +49,26 @@ def verify(theirs: Path, committed: Path) -> tuple[dict[str, Outcome], list[str]
 def _compare(
     yours: Manifest, ours: Manifest, theirs: Path, committed: Path, level: float
 ) -> Outcome:
+    # A run that is older than a parameter had it at its default.
+    defaults = {key: kind.default for key, kind in standard_parameters(ours.name).items()}
+    mine, other = defaults | yours.parameters, defaults | ours.parameters
     changed = {
-        name: f"{name} is {yours.parameters.get(name)}, committed {value}"
-        for name, value in ours.parameters.items()
-        if yours.parameters.get(name) != value
+        name: f"{name} is {mine.get(name)}, against {other.get(name)}"
+        for name in mine | other
+        if mine.get(name) != other.get(name)
     }
     kinds = {item["name"]: item["kind"] for item in ours.items if item["kind"] != "text"}
-    sampled = [name for name, kind in kinds.items() if kind == "trials"]
+    sampled = ours.names("trials")
+    if older := yours.format != ours.format:  # Tables have gained rows since; the trials decide.
+        sampled = [name for name in sampled if name in yours.names("trials")]
+        shared = sampled or [item["name"] for item in yours.items]
+        kinds = {name: kind for name, kind in kinds.items() if name in shared}
     if changed and (not sampled or set(changed) - set(_SAMPLING_PARAMETERS)):
         return Outcome(UNCOMPARABLE, list(changed.values()))
     if missing := [name for name in kinds if not (theirs / f"{name}.csv").is_file()]:
         return Outcome(DIFFERENT, [f"{name}.csv is missing" for name in missing])
     pairs = {name: (_read(theirs, name), _read(committed, name)) for name in kinds}
+    pairs = {name: _in_common(*pair) if older else pair for name, pair in pairs.items()}
     if odd := [name for name, (a, b) in pairs.items() if list(a) != list(b)]:
         return Outcome(DIFFERENT, [f"{name}.csv has other columns" for name in odd])
     cells = {name: list(_differing_cells(name, *pair)) for name, pair in pairs.items()}
@@ -82,17 +93,26 @@ def _compare(
 
 
 def _read(figures: Path, name: str) -> pd.DataFrame:
-    table = pd.read_csv(figures / f"{name}.csv")
+    table = pd.read_csv(figures / f"{name}.csv").drop(columns="seed", errors="ignore")
     return table.loc[
         :, ~table.columns.str.contains("seconds") | table.columns.str.contains("paper")
     ]
+
+
+def _in_common(yours: pd.DataFrame, ours: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return both tables with only the columns and the methods that both have."""
+    columns = [column for column in ours if column in yours]
+    if "method" in columns:
+        both = set(yours["method"]) & set(ours["method"])
+        yours, ours = (t[t["method"].isin(both)].reset_index(drop=True) for t in (yours, ours))
+    return yours[columns], ours[columns]
 
 
 def _differing_cells(
     name: str, yours: pd.DataFrame, ours: pd.DataFrame, slack: float = 0.0
 ) -> Iterator[str]:
     if len(yours) != len(ours):
-        yield f"{name}.csv has {len(yours)} rows, committed {len(ours)}"
+        yield f"{name}.csv has {len(yours)} rows, against {len(ours)}"
         return
     names = ours.select_dtypes(exclude="number").iloc[:, :3].join(ours.filter(["trial"]))
     for column in ours:
@@ -104,7 +124,7 @@ def _differing_cells(
             same = (a.astype(str) == b.astype(str)) | (a.isna() & b.isna())
         for row in np.flatnonzero(~same):
             where = ", ".join(map(str, [f"line {row + 2}", *names.iloc[row].dropna()]))
-            yield f"{name}.csv, {where}: {column} is {a[row]}, committed {b[row]}"
+            yield f"{name}.csv, {where}: {column} is {a[row]}, against {b[row]}"
 
 
 def _beyond_chance(name: str, yours: pd.DataFrame, ours: pd.DataFrame, level: float) -> list[str]:
@@ -119,7 +139,7 @@ def _beyond_chance(name: str, yours: pd.DataFrame, ours: pd.DataFrame, level: fl
         for table in (yours, ours)
     ]
     if set(sides[0].index) != set(sides[1].index):
-        return [f"{name}.csv has other methods or settings than the committed one"]
+        return [f"{name}.csv has other methods or settings on the two sides"]
     faults = []
     for key, a in sides[0].iterrows():
         b = sides[1].loc[key]
@@ -128,7 +148,7 @@ def _beyond_chance(name: str, yours: pd.DataFrame, ours: pd.DataFrame, level: fl
         error = np.sqrt(pooled * (1 / a["count"] + 1 / b["count"]))
         if 2 * p_above(abs(a["mean"] - b["mean"]), error, freedom) * len(sides[0]) < level:
             where = ", ".join(map(str, key))
-            faults.append(f"{name}.csv, {where}: mean {a['mean']:.4g}, committed {b['mean']:.4g}")
+            faults.append(f"{name}.csv, {where}: mean {a['mean']:.4g}, against {b['mean']:.4g}")
     return faults
 
 

@@ -55,10 +55,10 @@ def _reproduce(args: argparse.Namespace) -> None:
     parameters = {name: parse_value(text) for name, text in args.parameter}
     parameters |= {name: value for name, value in flags.items() if value is not None}
     root = execute_notebooks(names, parameters, quick=args.quick)
-    if names == notebook_names():
+    if {name for name in notebook_names() if name.startswith(("cpso/", "fwa/"))} <= set(names):
         from swarmelm.batch.page import build_report
 
-        build_report(root)
+        print(f"The report is {build_report(root)}", file=sys.stderr)
     print(f"Results are in {root / 'figures'} and {root / 'notebooks'}", file=sys.stderr)
 
 

@@ -1,0 +1,54 @@
+"""The trials of several runs as one tidy table."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from swarmelm.batch.manifest import Manifest, doubts, figures_in, read_manifests
+
+__all__ = ["collect"]
+
+
+def collect(folders: Iterable[str | Path]) -> pd.DataFrame:
+    """Stack the trials of runs of the same notebooks, with the parameters that differ as columns.
+
+    A parameter whose name is taken by a measured column gets the ending ``_parameter``. Where the
+    runs hold several tables of trials, the column ``table`` names them.
+    """
+    runs = {figures: read_manifests(figures) for figures in map(figures_in, folders)}
+    if not runs:
+        raise ValueError("there is no folder to collect")
+    if faults := [f"in {figures}, {doubt}" for figures in runs for doubt in doubts(figures)]:
+        raise ValueError("; ".join(faults))
+    holding = {", ".join(manifests): figures for figures, manifests in runs.items()}
+    if len(holding) > 1:
+        held = "; ".join(f"{figures} holds {names}" for names, figures in holding.items())
+        raise ValueError(f"the folders hold different notebooks: {held}")
+
+    tables = []
+    for figures, manifests in runs.items():
+        for name, manifest in manifests.items():
+            swept = _differing([run[name] for run in runs.values()])
+            for trials in manifest.names("trials"):
+                table = pd.read_csv(figures / f"{trials}.csv", keep_default_na=False, na_values="")
+                table["seed"] = manifest.parameters.get("seed")
+                for key in swept:
+                    value = manifest.parameters.get(key)
+                    column = f"{key}_parameter" if key in table else key
+                    table[column] = str(value) if isinstance(value, list | dict) else value
+                tables.append(table.assign(table=trials))
+    if not tables:
+        raise ValueError(f"there are no trials to collect: {next(iter(holding))} keeps none")
+    stacked = pd.concat(tables, ignore_index=True)
+    return stacked if stacked["table"].nunique() > 1 else stacked.drop(columns="table")
+
+
+def _differing(manifests: list[Manifest]) -> list[str]:
+    keys = dict.fromkeys(key for manifest in manifests for key in manifest.parameters)
+    first = manifests[0].parameters
+    return [
+        key
+        for key in keys
+        if key != "seed" and any(m.parameters.get(key) != first.get(key) for m in manifests)
+    ]

@@ -1,0 +1,54 @@
+"""What a notebook says when it is stopped, or asked for something that cannot work."""
+
+import inspect
+import os
+import re
+import sys
+import traceback
+from typing import Any
+
+from IPython import get_ipython
+
+from swarmelm.errors import RunError
+
+_STOPPED = "Stopped. The finished trials are kept, and Run All resumes from them."
+
+
+def shorten_errors(namespace: dict[str, Any]) -> None:
+    """Show a stop, or one of our own errors, as one line. ``%tb`` still has the traceback."""
+
+    def as_parameter(flag: re.Match[str]) -> str:
+        name = {"jobs": "workers"}.get(flag[1], flag[1].replace("-", "_"))
+        for parameter in (name, f"{name}_file"):
+            if parameter in namespace.get("__annotations__", namespace):
+                return f"the parameter {parameter}"
+        return f'reader["{name}"]' if "reader" in namespace else flag[0]
+
+    def show(shell: Any, kind: type, error: Any, trace: Any, tb_offset: Any = None) -> None:
+        *_, (frame, _) = traceback.walk_tb(trace)
+        if kind is KeyboardInterrupt:
+            error._render_traceback_ = lambda: [_STOPPED]
+        elif frame.f_globals.get("__name__", "").startswith("swarmelm."):
+            line = re.sub(r"(?<![\w-])--([a-z][a-z-]*)", as_parameter, str(error))
+            error._render_traceback_ = lambda: [f"{kind.__name__}: {line}"]
+        shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
+        vars(error).pop("_render_traceback_", None)
+
+    if (shell := get_ipython()) and os.environ.get("SWARMELM_DEBUG") != "1":
+        shell.set_custom_exc((KeyboardInterrupt, ValueError, OSError, RunError), show)
+
+
+def warn_of_patches() -> None:
+    """Warn of code that a cell has put into the package: the workers load it afresh."""
+    computing = ("swarmelm.optimize.", "swarmelm.elm.")
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(computing)]
+    classes = {c for m in modules for c in vars(m).values() if inspect.isclass(c)}
+    for owner in (*modules, *(c for c in classes if c.__module__.startswith(computing))):
+        for name, value in vars(owner).items():
+            if inspect.isfunction(value) and value.__globals__.get("__name__") == "__main__":
+                print(
+                    f"{owner.__name__}.{name} was replaced in a cell, but the trials run in other "
+                    "processes and do not see that. Write a subclass, such as `class Mine(Swarm)`, "
+                    "and use it as in `PSO(swarm_class=Mine)`.",
+                    file=sys.stderr,
+                )

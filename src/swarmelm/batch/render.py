@@ -1,0 +1,78 @@
+"""Draw figures and tables again: a notebook runs, and stored results answer its trials."""
+
+import json
+import shlex
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from swarmelm import paths
+from swarmelm.batch.catalogue import declared_name, notebook_path, parameters_cell, select_notebooks
+from swarmelm.batch.kernel import execute
+from swarmelm.batch.manifest import Manifest, doubts, figures_in, read_manifest
+from swarmelm.batch.parameters import LOGISTICS, declarations
+from swarmelm.batch.run import QUICK, home
+from swarmelm.report.look import Look
+
+__all__ = ["render"]
+
+
+def render(
+    names: Sequence[str] = (),
+    source: str | Path | None = None,
+    out: str | Path | None = None,
+    **look: Any,
+) -> Path:
+    """Draw these notebooks' figures and tables again, and return the folder that holds them.
+
+    Parameters
+    ----------
+    names : notebooks, folders of them, or files of your own; by default all that have results
+    source : a run's folder; by default the committed results
+    out : where the files go; by default ``scratch/rendered``
+    **look : the arguments of ``Look``
+    """
+    Look(**look)  # A bad choice is refused before any kernel starts.
+    figures = paths.FIGURES if source is None else figures_in(Path(source).expanduser().resolve())
+    target = Path(out or home() / "scratch" / "rendered").expanduser().resolve()
+    if target.is_relative_to(paths.FIGURES) or target == figures:
+        raise ValueError(f"drawing into {target} would overwrite its results; choose another --out")
+
+    own = [Path(name) for name in names if name.endswith(".ipynb") and Path(name).is_file()]
+    shipped = [name for name in names if Path(name) not in own]
+    files = [*own, *map(notebook_path, select_notebooks(shipped) if shipped or not own else [])]
+    if not names:
+        files = [file for file in files if any(figures.glob(f"{declared_name(file)}.*"))]
+    manifests = {file: _finished(declared_name(file) or file.stem, figures) for file in files}
+    drawn = {file: manifest for file, manifest in manifests.items() if manifest.items}
+    if not drawn:
+        raise ValueError(f"there is no figure or table to draw in {figures}")
+
+    for file, manifest in drawn.items():
+        results = f"{manifest.name}_results.xz"
+        request = {"out": str(target), "look": look, "advice": _advice(manifest.name, figures)}
+        request["results"] = str(figures / results) if results in manifest.files else ""
+        declared = declarations(parameters_cell(file))
+        parameters = {key: value for key, value in manifest.parameters.items() if key in declared}
+        with tempfile.TemporaryDirectory() as unused:
+            variables = {"SWARMELM_RENDER": json.dumps(request, default=str), QUICK: "0"}
+            parameters |= {"out": unused} if "out" in declared else {}
+            execute(manifest.name, file, parameters, variables | {LOGISTICS["out"]: unused})
+        print(f"Drew {manifest.name}", file=sys.stderr)
+    return target
+
+
+def _finished(name: str, figures: Path) -> Manifest:
+    path = figures / f"{name}.json"
+    faults = doubts(figures, name) or [f"{name} has no results"] * (not path.is_file())
+    if faults:
+        raise ValueError(f"in {figures}, {faults[0]}; {_advice(name, figures)}")
+    return read_manifest(path)
+
+
+def _advice(name: str, figures: Path) -> str:
+    folder = shlex.quote(str(home() / "scratch" if figures == paths.FIGURES else figures.parent))
+    command = f"swarmelm reproduce {name} --out {folder}"
+    return f"compute them with `{command}`, then render with --from {folder}"
