@@ -37,10 +37,11 @@ def test_each_sd_goes_with_the_mean_of_its_label():
 
 def test_latex_is_booktabs_with_a_caption():
     lines = paper_files(TABLE, "5% of trials")["tex"].decode().splitlines()
-    assert lines[3:6] == [r"\caption{5\% of trials}", r"\begin{tabular}{lrr}", r"\toprule"]
-    assert lines[8].endswith(r"& \textbf{96.15 $\pm$ 1.20} & 1,200 \\")
-    assert lines[9].endswith(r"& $-$3.00 & 5 \\")
-    assert "密度" in lines[10]
+    assert lines[3] == r"\caption{5\% of trials}"
+    assert lines[5:7] == [r"\begin{tabular}{lrr}", r"\toprule"]
+    assert lines[9].endswith(r"& \textbf{96.15 $\pm$ 1.20} & 1,200 \\")
+    assert lines[10].endswith(r"& $-$3.00 & 5 \\")
+    assert "密度" in lines[11]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")

@@ -20,6 +20,12 @@ from swarmelm.report.printing import figure_bytes
 SVG_TEXT = "{http://www.w3.org/2000/svg}text"
 
 
+@pytest.fixture(autouse=True)
+def _small_font():
+    """Matplotlib measures every glyph of a font for an EPS file, which takes seconds in DejaVu."""
+    plt.rcParams.update({"font.family": "STIXGeneral", "mathtext.default": "regular"})
+
+
 def users_figure():
     figure, axes = plt.subplots(figsize=(6.4, 3))
     x = np.arange(20)

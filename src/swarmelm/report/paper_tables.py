@@ -64,7 +64,7 @@ def paper_files(table: pd.DataFrame, caption: str) -> dict[str, bytes]:
 
     tex = (
         "% Needs \\usepackage{booktabs} and \\usepackage[T1]{fontenc}.\n"
-        f"\\begin{{table}}\n\\centering\n\\caption{{{export.latex_text(caption)}}}\n"
+        f"\\begin{{table}}\n\\centering\n\\caption{{{export.latex_text(caption)}}}\n\\smallskip\n"
         + export.tabular(marked(latex, r"\textbf{%s}"), numeric)
         + "\\end{table}\n"
     )
