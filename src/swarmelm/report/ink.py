@@ -7,6 +7,7 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgba_array
 from matplotlib.legend import Legend
@@ -26,6 +27,8 @@ _COLOURS = ("markerfacecolor", "markeredgecolor", "facecolor", "edgecolor", "col
 def _colours(figure: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
     """Yield every artist with its visible colours, by property, as rows of RGBA."""
     artists = figure.findobj()
+    for axis in figure.findobj(Axis):  # A tick that is out of use now may be in the file.
+        artists += [part for tick in axis.majorTicks + axis.minorTicks for part in tick.findobj()]
     for text in figure.findobj(Text):
         artists += filter(None, [text.get_bbox_patch(), getattr(text, "arrow_patch", None)])
     for artist in artists:
