@@ -23,7 +23,7 @@ dependencies:
   - psutil==7.2.2
   - pyarrow==24.0.0
   - python-docx==1.2.0
-  - scikit-learn==1.9.1
+  - scikit-learn==1.9.0
   - scikit-posthocs==0.12.0
   - scipy==1.17.1
   - seaborn-base==0.13.2

@@ -88,7 +88,7 @@ def flipped(content):
         (flipped, "damaged"),
         (lambda c: b"a,b\n1,2\n", "not a swarmelm model"),
         (lambda c: altered(c, {"format": "other"}), "not a swarmelm model"),
-        (lambda c: altered(c, {"version": 2}), "version 2.*upgrade"),
+        (lambda c: altered(c, {"version": 3}), "version 3.*upgrade"),
         (lambda c: altered(c, {"estimator": "minimize"}), "unknown estimator"),
         (lambda c: altered(c, **{"estimator.hidden_bias_": np.zeros(3)}), "damaged"),
         (lambda c: altered(c, **{"estimator.classes_": np.array([{}, {}])}), "allow_pickle"),
@@ -110,6 +110,16 @@ def test_a_failed_save_keeps_the_old_model(problems, content, tmp_path, monkeypa
     with pytest.raises(OSError, match="no space"):
         model.save(tmp_path / "m")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [content]
+
+
+def test_a_file_held_open_by_another_program_is_named(problems, tmp_path, monkeypatch):
+    def as_on_windows(*_):
+        raise PermissionError(13, "Access is denied", ".123.partial")
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(PermissionError, match=r"another program has it open.*open\.model"):
+        Model.fit(problems["Regressor"], swarmelm.ELMRegressor()).save(tmp_path / "open.model")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(

@@ -19,5 +19,8 @@ def write_atomically(path: Path, content: bytes | str, *, sync: bool = True) -> 
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
+    except PermissionError as error:  # Windows cannot replace a file that a program has open.
+        reason = f"{error.strerror}; if another program has it open, close it there"
+        raise PermissionError(error.errno, reason, str(path)) from error
     finally:
         partial.unlink(missing_ok=True)

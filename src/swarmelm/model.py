@@ -8,7 +8,7 @@ import io
 import json
 import os
 import zipfile
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,16 +19,20 @@ from sklearn.base import clone, is_classifier
 import swarmelm
 from swarmelm.atomic import write_atomically
 from swarmelm.data.files import Problem
-from swarmelm.data.files.matching import Schema, match_frame
+from swarmelm.data.files.matching import match_frame
+from swarmelm.data.files.raw import Schema, Style, as_tuple
 from swarmelm.data.preprocessing import Preprocessor
 
+__all__ = ["Model"]
+
 FORMAT = "swarmelm model"
-VERSION = 1
+VERSION = 2  # It adds the style, several targets, and their centre and scale.
 MAX_BYTES = 4_000_000_000
 
 _ESTIMATORS = [
     f"{family}ELM{kind}" for family in ("", "Swarm", "Auto") for kind in ("Classifier", "Regressor")
 ]
+_READING = ("columns", "has_header", "spellings", "missing", "style")
 _SEARCH_RECORD = ("history_", "elapsed_")  # no use in predicting, and the times never repeat
 
 
@@ -38,15 +42,20 @@ class Model:
 
     estimator: Any
     preprocessor: Preprocessor
-    target: str
+    target: Any  # a name, or a list of several
     columns: tuple[str, ...]
     has_header: bool
     spellings: dict[str, str]
     missing: tuple[str, ...]
+    style: Style = field(default_factory=Style)
+    scaling: Any = None  # the targets' means and standard deviations, if they were standardised
 
     @classmethod
-    def fit(cls, problem: Problem, estimator: Any = None) -> Self:
-        """Fit a copy of ``estimator``, by default an AutoELM, on all the problem's rows."""
+    def fit(cls, problem: Problem, estimator: Any = None, *, standardize: bool = False) -> Self:
+        """Fit a copy of ``estimator``, by default an AutoELM, on all the problem's rows.
+
+        ``standardize`` centres and scales a regression's targets: an ELM has no output bias.
+        """
         classifies = problem.task == "classification"
         if estimator is None:
             default = swarmelm.AutoELMClassifier if classifies else swarmelm.AutoELMRegressor
@@ -54,18 +63,14 @@ class Model:
         name = type(estimator).__name__
         if name not in _ESTIMATORS or is_classifier(estimator) != classifies:
             raise ValueError(f"{name} is none of swarmelm's estimators for {problem.task}")
-        preprocessor = Preprocessor()
-        fitted = clone(estimator).fit(preprocessor.fit_transform(problem.X), problem.y.to_numpy())
-        target = str(problem.y.name)
-        return cls(
-            fitted,
-            preprocessor,
-            target,
-            problem.columns,
-            problem.has_header,
-            problem.spellings,
-            problem.missing,
-        )
+        preprocessor, y, scaling = Preprocessor(), problem.y.to_numpy(), None
+        if standardize and not classifies:
+            scaling = [y.mean(axis=0).tolist(), y.std(axis=0).tolist()]
+            y = (y - scaling[0]) / scaling[1]
+        fitted = clone(estimator).fit(preprocessor.fit_transform(problem.X), y)
+        target = problem.targets if y.ndim > 1 else str(problem.y.name)
+        reading = {name: getattr(problem, name) for name in _READING}
+        return cls(fitted, preprocessor, target, **reading, scaling=scaling)
 
     @property
     def schema(self) -> Schema:
@@ -74,15 +79,34 @@ class Model:
             name: steps.categories_[steps.category_column_ == position].tolist()
             for position, name in enumerate(steps.categorical_.tolist())
         }
+        targets, numeric = as_tuple(self.target), steps.numeric_.tolist()
         return Schema(
-            self.columns, self.target, self.has_header, steps.numeric_.tolist(), categories
+            self.columns, targets, self.has_header, numeric, categories, self.missing, self.style
         )
 
-    def predict(self, X: pd.DataFrame) -> pd.Series:
-        """Predict each row's target. Columns are matched by name, and others are ignored."""
+    @property
+    def labels(self) -> dict[str, Any]:
+        """Each class as the training file wrote it, and its value; none for a regression."""
+        classes = getattr(self.estimator, "classes_", np.empty(0)).tolist()
+        return {self.spellings.get(str(label), str(label)): label for label in classes}
+
+    def inputs(self, X: pd.DataFrame) -> np.ndarray:
+        """What the estimator sees of X. Columns are matched by name, and others are ignored."""
+        return self.preprocessor.transform(match_frame(X, self.schema))
+
+    def predict(self, X: pd.DataFrame) -> Any:
+        """Predict each row's target as a Series, or several targets as a DataFrame."""
         X = pd.DataFrame(X)
-        values = self.estimator.predict(self.preprocessor.transform(match_frame(X, self.schema)))
-        return pd.Series(values, index=X.index, name=self.target)
+        values = self.estimator.predict(self.inputs(X))
+        if self.scaling:
+            values = values * self.scaling[1] + self.scaling[0]
+        return pd.DataFrame(values, X.index, list(as_tuple(self.target))).squeeze(axis=1)
+
+    def predict_proba(self, X: pd.DataFrame) -> pd.DataFrame:
+        """Each row's probability of each class, under the labels as they were written."""
+        if not self.labels:
+            raise ValueError("probabilities need a model of classes, and this is a regression")
+        return pd.DataFrame(self.estimator.predict_proba(self.inputs(X)), X.index, [*self.labels])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model whole, or leave what was at ``path`` as it was."""
@@ -95,14 +119,10 @@ class Model:
             "version": VERSION,
             "estimator": type(self.estimator).__name__,
             "settings": {k: v for k, v in settings.items() if isinstance(v, str | int | float)},
-            "target": self.target,
-            "columns": self.columns,
-            "has_header": self.has_header,
-            "spellings": self.spellings,
-            "missing": self.missing,
+            **{name: getattr(self, name) for name in ("target", "scaling", *_READING)},
         }
         arrays: dict[str, Any] = {
-            "manifest": np.frombuffer(json.dumps(manifest).encode(), np.uint8)
+            "manifest": np.frombuffer(json.dumps(manifest, default=asdict).encode(), np.uint8)
         }
         for part in ("estimator", "preprocessor"):
             for name, value in vars(getattr(self, part)).items():
@@ -138,11 +158,13 @@ class Model:
             model = cls(
                 parts["estimator"],
                 parts["preprocessor"],
-                str(manifest["target"]),
+                manifest["target"],
                 tuple(manifest["columns"]),
                 bool(manifest["has_header"]),
                 dict(manifest["spellings"]),
                 tuple(manifest["missing"]),
+                Style(**manifest.get("style", {})),
+                manifest.get("scaling"),
             )
             # One row of gaps passes through every array, so parts that do not fit show now.
             model.predict(pd.DataFrame(np.nan, index=[0], columns=model.schema.features))

@@ -112,3 +112,69 @@ def test_a_likelier_target_is_pointed_out(load):
 def test_refused(load, columns, options, message):
     with pytest.raises(ValueError, match=message):
         load(columns, **options)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ("1.1", "1.10", "1.2"),
+        ("01", "1", "2"),
+        ("1E2", "1D2", "3"),
+        ("10000000000000000", "10000000000000001", "5"),
+        ("1-1-10", "1-2-10", "1-13-10"),
+    ],
+)
+def test_labels_are_text(load, labels):
+    assert load({"x": X, "y": labels * 10}, task="classification").y.tolist() == [*labels] * 10
+
+
+def test_a_whole_number_is_one_label_with_or_without_its_point(load):
+    assert load({"x": X, "y": ["1", "1.0", "0"] * 10}).y.tolist() == [1, 1, 0] * 10
+
+
+def test_na_can_be_kept_as_a_class(load):
+    columns = {"x": X, "y": ["NA", "EU", "AS"] * 10}
+    assert "--not-missing NA" in load(columns).describe()
+    assert load(columns, not_missing=["NA"]).y.tolist() == columns["y"]
+
+
+def test_several_targets(load):
+    problem = load({"a": X, "p": X + 1, "b": X, "q": [np.nan, *X[1:]]}, target=["p", "q"])
+    assert (list(problem.X), problem.task) == (["a", "b"], "regression")
+    np.testing.assert_allclose(problem.y, np.c_[X + 1, X][1:])
+    with pytest.raises(ValueError, match="several targets must be numbers"):
+        load({"a": X, "p": X, "q": KIND}, target=["p", "q"])
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_targets_in_a_second_file(load, tmp_path, header):
+    labels = tmp_path / "y.csv"
+    pd.DataFrame({"kind": KIND}).to_csv(labels, index=False, header=header)
+    problem = load({"a": X, "b": -X}, header, target_file=labels)
+    assert (problem.X.shape, problem.y.tolist()) == ((N, 2), KIND)
+    with pytest.raises(ValueError, match="30 rows for 29"):
+        load({"a": X[1:], "b": X[1:]}, header, target_file=labels)
+
+
+def test_an_id_in_both_files_must_agree(load, tmp_path):
+    pd.DataFrame({"id": range(N), "kind": KIND}).to_csv(tmp_path / "y.csv", index=False)
+    assert load({"id": range(N), "a": X}, target_file=tmp_path / "y.csv").targets == ["kind"]
+    with pytest.raises(ValueError, match="'id' differs"):
+        load({"id": range(N)[::-1], "a": X}, target_file=tmp_path / "y.csv")
+
+
+def test_a_second_file_is_read_like_the_first(load, tmp_path):
+    columns = {"id": range(N), "ward": KIND, "x": ["1.234", "0,5"] * 15, "y": ["+1", "-1"] * 15}
+    problem = load(columns, aside=["ward"])
+    assert [list(part) for part in (problem.X, problem.aside, problem.unused)] == [
+        *(["x"], ["ward"], ["id"])
+    ]
+    (tmp_path / "test.csv").write_text("y,x,ward\n-1,2.500,c\n,3.500,c\n1,7,a\n")
+    test = problem.read_like(tmp_path / "test.csv")
+    assert (test.X["x"].tolist(), test.y.tolist()) == ([2500, 7], [-1, 1])
+    assert test.aside["ward"].tolist() == ["c", "a"]
+
+
+def test_a_series_needs_no_inputs(load):
+    problem = load({"load": X}, series=True)
+    assert (problem.X.shape, problem.y.tolist()) == ((N, 0), X.tolist())

@@ -2,6 +2,7 @@
 
 import datetime
 import struct
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -38,9 +39,11 @@ def written(tmp_path, text, name="data"):
     [
         "1.5,clear,0,yes\n% skipped\n?, 'light, rain' ,1,no % why\n0,'it\\'s é',?,yes,{2}\n",
         "{0 1.5}\n{0 ?, 1 'light, rain', 2 1, 3 no}\n{1 \"it's é\",2 ?}\n",
+        "1.5,clear,0,yes%a\n?,'light, rain' 1,no {0.5}% b\n0,\"it's é\",?,yes\n",
+        "{0 1.5} {3}\n{0 ?, 1 'light, rain', 2 1, 3 no},{2} % c\n{1 \"it's é\",2 ?}\n",
         "1.5 clear 0 yes\n? 'light, rain' 1 no\n0 \"it's é\" ? yes\n",
     ],
-    ids=["dense", "sparse", "spaces"],
+    ids=["dense", "sparse", "comments", "weights", "spaces"],
 )
 def test_arff(tmp_path, rows):
     X, y = read_table(written(tmp_path, ARFF + rows))
@@ -56,6 +59,20 @@ def test_arff(tmp_path, rows):
 def test_a_declared_category_is_never_missing(tmp_path):
     text = "@relation r\n@attribute x real\n@attribute region {NA,EU}\n@data\n1,NA\n2,EU\n"
     assert read_table(written(tmp_path, text))[1].tolist() == ["NA", "EU"]
+
+
+def test_levels_may_be_parted_by_spaces_and_hold_a_quoted_percent_sign(tmp_path):
+    text = "@relation r\n@attribute x real\n@attribute y {no '5%' '?'} % {z}\n@data\n"
+    y = read_table(written(tmp_path, text + "{0 1}\n2,'5%'\n3,'?'\n"))[1]
+    assert y.tolist() == ["no", "5%", "?"]
+
+
+def test_keel_gives_only_its_inputs_and_all_its_outputs(tmp_path):
+    text = "@relation r\n" + "".join(f"@attribute {name} real\n" for name in "abcd")
+    path = written(tmp_path, text + "@inputs a\n@outputs c, d\n@data\n1,2,3,4\n5,6,7,8\n")
+    X, y = read_table(path)
+    assert (X.to_dict("list"), y.to_dict("list")) == ({"a": [1, 5]}, {"c": [3, 7], "d": [4, 8]})
+    assert list(read_table(path, "c")[0]) == ["a"]
 
 
 def test_keel_names_its_own_target(tmp_path):
@@ -84,6 +101,7 @@ def test_libsvm(tmp_path, zero_based):
         (ARFF + "1,clear,0\n", "line 9 has 3 values for 4"),
         (ARFF + "{9 1}\n", "line 9 has '9 1'"),
         (ARFF + "calm,clear,0,yes\n", "line 9 has 'calm'"),
+        (ARFF + "1,claer,0,yes\n1,clear,0,no", "line 9 has 'claer', but 'sky' is declared"),
         (ARFF + "1,clear,0,yes\n1,clear,0,ye", "line 10 has 'ye'"),
         ("+1 1:0.5 2:1\n-1 1:0.5 2:\n", "line 2 is not LIBSVM"),
         ("+1 1:0.5 2:1\n-1 1:0.5 1:2\n", "line 2 is not LIBSVM"),
@@ -104,7 +122,7 @@ def test_faults_in_text_formats(tmp_path, text, message):
         {"X": FEATURES, "y": LABELS, "k": 3, "names": np.array(["a", "b", "c"], dtype=object)},
         {"fea": scipy.sparse.csc_array(FEATURES), "gnd": LABELS},
         {"inputs": FEATURES.T, "targets": np.eye(3)[LABELS - 1].T},
-        {"meas": FEATURES, "kinds": LABELS.astype(str).astype(object)},
+        {"meas": FEATURES, "kinds": LABELS.astype(object)},
         {"study": {"X": FEATURES, "Y": LABELS}},
     ],
     ids="+".join,
@@ -114,6 +132,70 @@ def test_mat(tmp_path, variables):
     X, y = read_table(tmp_path / "data.mat")
     np.testing.assert_array_equal(X, FEATURES)
     np.testing.assert_array_equal(y, LABELS)
+
+
+def saved(tmp_path, **variables):
+    scipy.io.savemat(tmp_path / "data.mat", variables)
+    return tmp_path / "data.mat"
+
+
+def test_mat_text_stays_text(tmp_path):
+    words = ["NA", "01", "1"] * 4
+    assert read_table(saved(tmp_path, X=FEATURES, y=np.array(words, object)))[1].tolist() == words
+
+
+def test_mat_with_more_features_than_samples(tmp_path):
+    spectra = np.random.default_rng(0).random((12, 40))
+    X, y = read_table(saved(tmp_path, nir=spectra, octane=FEATURES[:, :1]))
+    np.testing.assert_array_equal(np.c_[X, y], np.c_[spectra, FEATURES[:, 0]])
+    with pytest.raises(ValueError, match="--sheet X,y"):
+        read_table(saved(tmp_path, nir=spectra, octane=FEATURES[:, :1], axis=np.arange(40)))
+
+
+def test_mat_with_samples_in_columns(tmp_path):
+    X, y = read_table(saved(tmp_path, data=np.c_[FEATURES, LABELS].T), transpose=True)
+    np.testing.assert_array_equal(np.c_[X, y], np.c_[FEATURES, LABELS])
+    square = saved(tmp_path, P=FEATURES[:3], T=LABELS[None, :3])
+    np.testing.assert_array_equal(read_table(square)[0], FEATURES[:3].T)
+    np.testing.assert_array_equal(read_table(square, transpose=False)[0], FEATURES[:3])
+
+
+def test_mat_with_several_targets(tmp_path):
+    X, y = read_table(saved(tmp_path, X=FEATURES, Y=FEATURES[:, :2] + 1))
+    assert (X.shape, list(y)) == ((12, 3), ["Y1", "Y2"])
+    np.testing.assert_array_equal(y, FEATURES[:, :2] + 1)
+
+
+def with_objects(path, **kinds):
+    """Append what MATLAB saves of a table or a categorical: a name, a class and a reference."""
+
+    def element(kind, body):
+        return struct.pack("<II", kind, len(body)) + body + bytes(-len(body) % 8)
+
+    def flags(matlab_class):
+        return element(6, struct.pack("<II", matlab_class, 0))
+
+    reference = flags(13) + element(5, struct.pack("<2i", 1, 1)) + element(1, b"")
+    reference = element(14, reference + element(6, bytes(4)))
+    for name, kind in kinds.items():
+        names = b"".join(element(1, text.encode()) for text in (name, "MCOS", kind))
+        path.write_bytes(path.read_bytes() + element(14, flags(17) + names + reference))
+    return path
+
+
+def test_mat_objects_are_named_and_do_not_block_the_rest(tmp_path):
+    path = with_objects(saved(tmp_path, X=FEATURES, y=LABELS), info="table", day="datetime")
+    X, y = read_table(path)
+    np.testing.assert_array_equal(np.c_[X, y], np.c_[FEATURES, LABELS])
+    assert "info (a MATLAB table, not readable), day (a MATLAB datetime" in X.attrs["notes"][1]
+
+
+def test_mat_whose_target_or_inputs_cannot_be_read(tmp_path):
+    with pytest.raises(ValueError, match=r"kind \(a MATLAB categorical"):
+        read_table(with_objects(saved(tmp_path, X=FEATURES), kind="categorical"))
+    cells = np.array([FEATURES, FEATURES[:2], None], object)[:2]
+    with pytest.raises(ValueError, match=r"Data \(a MATLAB cell array"):
+        read_table(saved(tmp_path, study={"label": FEATURES, "Data": cells}))
 
 
 def test_mat_with_two_data_sets_needs_a_choice(tmp_path):
@@ -177,21 +259,31 @@ def test_formulas_without_results_are_mentioned(tmp_path):
     assert "cell A3" in X.attrs["notes"][0]
 
 
-def test_xls(tmp_path):
-    def record(kind, body):
-        return struct.pack("<HH", kind, len(body)) + body
+def test_a_far_off_cell_is_refused_before_it_fills_the_memory(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = 1
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(ValueError, match="1,048,576 rows of 16,384 columns"):
+        read_table(tmp_path / "book.xlsx")
 
-    # Excel 4's plain stream of records: start, code page, text and number cells, end.
-    content = record(0x409, struct.pack("<HHH", 0, 0x10, 0)) + record(0x42, struct.pack("<H", 1252))
-    for i, row in enumerate([[b"size", b"kind"], [1.5, b"caf\xe9"], [2.0, b"tea"]]):
-        for j, cell in enumerate(row):
-            if isinstance(cell, bytes):
-                content += record(0x204, struct.pack("<4H", i, j, 0, len(cell)) + cell)
-            else:
-                content += record(0x203, struct.pack("<3Hd", i, j, 0, cell))
-    (tmp_path / "old.xls").write_bytes(content + record(0x0A, b""))
-    X, y = read_table(tmp_path / "old.xls")
-    assert (X["size"].tolist(), y.tolist()) == ([1.5, 2.0], ["café", "tea"])
+
+def test_strict_xlsx(tmp_path):
+    usual, strict = workbook(tmp_path / "usual.xlsx", data=SHEET), tmp_path / "strict.xlsx"
+    with zipfile.ZipFile(usual) as source, zipfile.ZipFile(strict, "w") as copy:
+        for name in source.namelist():
+            old = b"schemas.openxmlformats.org/spreadsheetml/2006/main"
+            copy.writestr(
+                name, source.read(name).replace(old, b"purl.oclc.org/ooxml/spreadsheetml/main")
+            )
+    pd.testing.assert_frame_equal(read_table(strict)[0], read_table(usual)[0])
+
+
+def test_parquet_is_never_guessed_again(tmp_path):
+    frame = pd.DataFrame({"code": ["01", "1", "2"], "region": ["NA", "?", "na"], "date": 45322})
+    frame.assign(y=[10**16 + i for i in range(3)]).to_parquet(tmp_path / "data.parquet")
+    X, y = read_table(tmp_path / "data.parquet")
+    pd.testing.assert_frame_equal(X, frame)
+    assert y.tolist() == [str(10**16 + i) for i in range(3)]
 
 
 def test_parquet(tmp_path):

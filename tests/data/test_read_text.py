@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swarmelm import read_table
-from swarmelm.data.files import formats, raw
+from swarmelm.data.files import bulk, formats, raw
 
 NAN = np.nan
 CLEAN = """\
@@ -98,6 +98,9 @@ TWINS = {
     "group names": "size,size,looks,\n" + CLEAN,
     "units": HEADER + "mm,kg,,\n" + BODY,
     "units in brackets": HEADER + "[mm],[kg],[-],[name]\n" + BODY,
+    "units of none": HEADER + "-,-,,\n" + BODY,
+    "types": HEADER + "float,int,string,datetime\n" + BODY,
+    "types and flags": HEADER + "float,int,string,datetime\nT,,,\n" + BODY,
     "header again": HEADER + "".join(ROWS[:3]) + "\nSecond day\n" + HEADER + "".join(ROWS[3:]),
     "total": CLEAN + "Total,3746.75,,\n",
     "total without a word": CLEAN + "29.25,3746.75,,\n",
@@ -232,6 +235,23 @@ def test_other_columns_settle_the_decimal_mark(read):
 )
 def test_legacy_encodings(read, word, encoding):
     assert list(read(f"{word},y\n1,2\n3,4\n".encode(encoding))) == [word, "y"]
+    assert set(read(("x,y\n" + f"1.5,{word}\n" * 30).encode(encoding))["y"]) == {word}
+
+
+def test_a_guessed_encoding_is_shown_with_its_flag(tmp_path):
+    (tmp_path / "a.csv").write_bytes("a,b\n1,привет\n2,здравствуйте\n".encode("cp1251"))
+    assert "--encoding" in read_table(tmp_path / "a.csv")[0].attrs["notes"][0]
+    assert read_table(tmp_path / "a.csv", encoding="cp1251")[1][0] == "привет"
+
+
+def test_a_quoted_cell_may_hold_what_looks_like_a_row(read):
+    table = read("a,b,c\n" + "".join(f'"street\n{i}, 2, town",{i},x\n' for i in range(6)))
+    assert table["a"].tolist() == [f"street\n{i}, 2, town" for i in range(6)]
+
+
+def test_a_quote_left_open_on_the_last_line_is_refused(read):
+    with pytest.raises(ValueError, match="line 8 opens a quote"):
+        read(CLEAN + '1,2,red,"te')
 
 
 @pytest.mark.parametrize(
@@ -251,12 +271,6 @@ def test_legacy_encodings(read, word, encoding):
         ("a,b\n1.5,1\nlow,2\n2.5,3\n3.5,4\n", "--categorical", {"categorical": "a"}, ["1.5", 1]),
         ("a,b,c\n1,inf,2\n3,4,5\n", "line 2.*infinite.*'b'", {"drop": "b"}, [1, 2]),
         ("a,b\n1,2,x\n1,4,y\n", "line 2 has 3.*--skip-rows 1", {"skip_rows": 1}, [1, 2, "x"]),
-        (
-            "a,b\n1,привет\n2,здравствуйте\n".encode("cp1251"),
-            "--encoding",
-            {"encoding": "cp1251"},
-            [1, "привет"],
-        ),
         ("a:b\n1.5:2\n3.5:4\n", "only 'a:b'.*--separator", {"separator": ":"}, [1.5, 2]),
     ],
 )
@@ -321,6 +335,8 @@ def test_label_first(read):
     assert list(read(text, "elm_train"))[-1] == "column0"
     with pytest.warns(UserWarning, match="--target 0"):
         assert list(read(text.replace(" ", ","), "wine.data"))[-1] == "column2"
+    with pytest.warns(UserWarning, match="'column2', was taken.*--target 0"):
+        read("".join(f"1{i}.5 0.{i}1 0.{i}7\n" for i in range(9)), "sinc_train")
 
 
 def test_quoted_names_after_a_tab(read):
@@ -328,8 +344,71 @@ def test_quoted_names_after_a_tab(read):
     assert table.iloc[1].tolist() == [8, 3501, "car no 1", 1.5]
 
 
+def long_table():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(900, 2)) * [1, 1e-9], columns=["x", "tiny"])
+    frame["n"], frame["three"] = rng.integers(1000, size=900), rng.integers(9000, size=900) / 1000
+    frame["word"], frame["y"] = rng.choice(["é", "b c", "NA"], 900), ["1.1", "1.10", "+2"] * 300
+    frame.loc[[5, 600], "x"] = NAN
+    return frame
+
+
+LONG = long_table().to_csv(index=False, lineterminator="\n")
+LONG_LINES = LONG.splitlines(keepends=True)
+QUICKLY = {
+    "plain": LONG,
+    "title, CRLF and blank end": "Größe\n\n" + LONG.replace("\n", "\r\n") + "\n\n",
+    "no header": "".join(LONG_LINES[1:]),
+    "German": long_table().to_csv(sep=";", decimal=",", index=False),
+    "R": long_table().to_csv(quoting=csv.QUOTE_NONNUMERIC),
+    "padded": LONG.replace(",", ", "),
+}
+
+
+def amid(line):
+    return "".join([*LONG_LINES[:500], line, *LONG_LINES[500:]])
+
+
+SLOWLY = {
+    "blank line": amid("\n"),
+    "blank row": amid(",,,,,\n"),
+    "header again": amid(LONG_LINES[0]),
+    "thousands": amid('"1,234.5",1,1,1,é,1.1\n'),
+    "two lines": amid('1,1,1,1,"a\nb",1.1\n'),
+    "footer": LONG + "Source: us\n",
+    "sum": LONG + f",,{long_table()['n'].sum()},,,\n",
+    "single quotes": LONG.replace("b c", "'b c'").replace("é", "'é'"),
+    "trailing separators": LONG.replace("\n", ",\n"),
+}
+
+
+@pytest.mark.parametrize("name", QUICKLY | SLOWLY)
+def test_a_long_file_reads_as_a_short_one(read, monkeypatch, name):
+    text = (QUICKLY | SLOWLY)[name]
+    cell_by_cell = read(text, target=-1)
+    monkeypatch.setattr(bulk, "_LONG", 20_000)
+    if name in QUICKLY:  # Now only Arrow can read so many cells.
+        monkeypatch.setattr(raw, "MAX_TEXT_CELLS", 2000)
+        np.testing.assert_array_equal(cell_by_cell.iloc[:, :4], long_table().iloc[:, :4])
+    pd.testing.assert_frame_equal(read(text, target=-1), cell_by_cell, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("1,2\n", "has 2 cells"),
+        ("inf,1,1,1,é,1\n", "has an infinite"),
+        ("a,1,1,1,é,1\n", "has 'a'"),
+    ],
+)
+def test_a_fault_in_a_long_file_gets_its_line(read, monkeypatch, line, message):
+    monkeypatch.setattr(bulk, "_LONG", 20_000)
+    with pytest.raises(ValueError, match=f"line 501 {message}"):
+        read(amid(line))
+
+
 def test_limits(read, monkeypatch):
-    monkeypatch.setattr(raw, "MAX_CELLS", 23)
+    monkeypatch.setattr(raw, "MAX_TEXT_CELLS", 23)
     with pytest.raises(ValueError, match="limit is 23 cells"):
         read(CLEAN)
     monkeypatch.setattr(formats, "MAX_BYTES", 1000)

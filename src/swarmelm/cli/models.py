@@ -26,65 +26,113 @@ def add_commands(subparsers: Any) -> None:
     parser.set_defaults(handler=_fit)
 
     summary = "predict the target of each row of a file, as CSV"
-    parser = subparsers.add_parser("predict", help=summary, description=summary)
-    add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a file written by swarmelm fit")
-    add("file", type=Path, metavar="FILE", help="the rows to predict, with or without the target")
+    add = _add_use(subparsers, "predict", summary, _predict)
     add("-o", "--output", type=Path, metavar="CSV", help="write here, not to standard output")
+    add("--proba", action="store_true", help="add a column with each class's probability")
+
+    add = _add_use(subparsers, "score", "score a model on a file's rows, as CSV", _score)
+    add("--metric", action="append", metavar="NAME", help="such as f1 or mae (default: all)")
+
+
+def _add_use(subparsers: Any, name: str, summary: str, handler: Any) -> Any:
+    parser = subparsers.add_parser(name, help=summary, description=summary)
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a file written by swarmelm fit")
+    parser.add_argument("file", type=Path, metavar="FILE", help=f"the rows to {name}")
     reading.add_reader_flags(parser)
-    parser.set_defaults(handler=_predict)
+    parser.set_defaults(handler=handler)
+    return parser.add_argument
 
 
 def _fit(args: argparse.Namespace) -> None:
-    from swarmelm.checks import check_choice, check_count
+    from swarmelm.checks import check_count
     from swarmelm.model import Model
-    from swarmelm.optimize import OPTIMIZERS
+    from swarmelm.optimize import make_optimizer
 
     method = args.method.lower()
-    check_choice("--method", method, ["auto", "elm", *OPTIMIZERS])
+    family = {"auto": "AutoELM", "elm": "ELM"}.get(method, "SwarmELM")
+    optimizer = None if method in ("auto", "elm", "lbfgs") else make_optimizer(method)
     check_count("--nodes", args.nodes, optional=True)
     check_count("--seed", args.seed, 0)
-    reading.check_output(args.output, args.file)
-    problem = reading.load(args)
+    reading.check_output(args.output, args.file, args.target_file)
+    problem = reading.load(args, several=True)
 
     settings: dict[str, Any] = {"random_state": args.seed}
     if args.nodes is not None:
         settings["max_hidden" if method == "auto" else "n_hidden"] = args.nodes
     if method != "elm":
         settings["verbose"] = sys.stderr.isatty()
-    if method in OPTIMIZERS:
+    if family == "SwarmELM":
         settings["optimizer"] = method
-    family = {"auto": "AutoELM", "elm": "ELM"}.get(method, "SwarmELM")
+        # The paper's 2n particles for n weights would fill the memory on a wide table.
+        width = sum(
+            min(c.nunique(), 100) if c.dtype.kind == "O" else 1 for _, c in problem.X.items()
+        )
+        if getattr(optimizer, "n_particles", 0) is None and width * (args.nodes or 15) > 1000:
+            settings["optimizer_options"] = {"n_particles": 10 if "cpso-" in method else 100}
     kind = "Classifier" if problem.task == "classification" else "Regressor"
-    model = Model.fit(problem, getattr(swarmelm, family + kind)(**settings))
+    model = Model.fit(problem, getattr(swarmelm, family + kind)(**settings), standardize=True)
     reading.write(args.output, model.to_bytes())
     nodes = len(model.estimator.output_weights_)
     print(f"Saved {args.output}: {family + kind}, {nodes} hidden nodes.", file=sys.stderr)
 
 
-def _predict(args: argparse.Namespace) -> None:
-    from swarmelm.data.files import spreadsheet_safe
-    from swarmelm.data.files.matching import read_features
+def _read(args: argparse.Namespace, labelled: bool) -> tuple[Any, str, Any, Any]:
+    """The model, its task, and the file's features and targets."""
+    from swarmelm.data.files.matching import read_like
     from swarmelm.data.files.problem import describe_features, note_lines
-    from swarmelm.data.files.raw import Options
+    from swarmelm.data.files.raw import Options, listed
     from swarmelm.model import Model
 
-    if args.output:
-        reading.check_output(args.output, args.file, args.model)
     model = Model.load(args.model)
-    options = reading.reader_options(args)
-    options["missing"] = [*model.missing, *options.get("missing", ())]
-    X, notes = read_features(args.file, model.schema, Options(**options))
-    task = "classification" if hasattr(model.estimator, "classes_") else "regression"
-    lines = [describe_features(args.file.name, X), f"Target: {model.target!r}; task: {task}."]
-    print(*lines, *note_lines(notes), sep="\n", file=sys.stderr)
+    options = Options(like=model.schema, **reading.reader_options(args))
+    X, y, notes = read_like(args.file, options, labelled, model.labels)
+    task = "classification" if model.labels else "regression"
+    target = f"Target: {listed(options.like.targets)}; task: {task}."
+    print(
+        describe_features(args.file.name, X), target, *note_lines(notes), sep="\n", file=sys.stderr
+    )
+    return model, task, X, y
 
-    predicted = model.predict(X)
+
+def _csv(table: Any) -> str:
+    from swarmelm.data.files import spreadsheet_safe
+
+    return spreadsheet_safe(table).to_csv(index=False, lineterminator="\n")
+
+
+def _predict(args: argparse.Namespace) -> None:
+    import pandas as pd
+
+    if args.output:
+        reading.check_output(args.output, args.file, args.model, args.target_file)
+    model, _, X, _ = _read(args, labelled=False)
+    parts = [model.predict(X)]
     if model.spellings:
-        predicted = predicted.astype(str).map(model.spellings)
-    text = spreadsheet_safe(predicted.to_frame()).to_csv(index=False, lineterminator="\n")
+        parts[0] = parts[0].astype(str).map(model.spellings)
+    if args.proba:
+        parts.append(model.predict_proba(X).rename(columns="P({})".format))
+    text = _csv(pd.concat(parts, axis=1))
     if args.output:
         # Excel takes a CSV file for UTF-8 only if it begins with a byte-order mark.
         reading.write(args.output, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
     else:
         reading.print_text(text)
+
+
+def _score(args: argparse.Namespace) -> None:
+    import pandas as pd
+
+    from swarmelm.study.scores import METRICS, all_scores, find_metric
+
+    model, task, X, y = _read(args, labelled=True)
+    names = args.metric or [name for name, metric in METRICS.items() if metric.task == task]
+    columns = {name: find_metric(name, task).column for name in names}
+    true, predicted, favour = pd.DataFrame(y), pd.DataFrame(model.predict(X)), None
+    if model.labels:  # As text, since the file may hold a label that the model never saw.
+        true, predicted = true.astype(str), predicted.astype(str)
+        favour = model.predict_proba(X).set_axis(list(map(str, model.labels.values())), axis=1)
+    rows = []
+    for target in true:
+        scores = all_scores(task, true[target], predicted[target], favour)
+        rows += [(target, name, scores[column]) for name, column in columns.items()]
+    reading.print_text(_csv(pd.DataFrame(rows, columns=["target", "metric", "value"])))

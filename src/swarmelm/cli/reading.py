@@ -13,26 +13,25 @@ if TYPE_CHECKING:
 
 _READER_OPTIONS = (
     *("header", "skip_rows", "separator", "decimal", "encoding", "sheet", "missing"),
-    *("categorical", "drop", "keep"),
+    *("not_missing", "transpose", "target_file", "categorical", "drop", "keep"),
 )
+
+
+class _OneOrSeveral(argparse.Action):
+    def __call__(self, _: Any, args: argparse.Namespace, value: Any, *__: Any) -> None:
+        earlier = [args.target] if isinstance(args.target, str) else args.target
+        args.target = [*earlier, value] if earlier else value
 
 
 def add_training_file(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="CSV, ARFF, KEEL, LIBSVM, .mat, Excel or Parquet")
-    add("--target", metavar="COL", help="a name, or a position from 0 (default: the last column)")
+    add("--target", action=_OneOrSeveral, metavar="COL", help="a name, or a position from 0")
     add("--task", choices=("classification", "regression"), help="default: as the target suggests")
     add = add_reader_flags(parser).add_argument
-    add(
-        "--categorical",
-        action="append",
-        metavar="COL",
-        help="read a column's numbers as categories",
-    )
+    add("--categorical", action="append", metavar="COL", help="read numbers as categories")
     add("--drop", action="append", metavar="COL", help="leave a column out")
-    add(
-        "--keep", action="append", metavar="COL", help="keep a column that looks like an id or text"
-    )
+    add("--keep", action="append", metavar="COL", help="keep what looks like an id or free text")
 
 
 def add_reader_flags(parser: argparse.ArgumentParser) -> Any:
@@ -47,6 +46,9 @@ def add_reader_flags(parser: argparse.ArgumentParser) -> Any:
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
     add("--sheet", metavar="NAME", help="a workbook's sheet, or a .mat file's variables as X,y")
     add("--missing", action="append", metavar="TEXT", help="another way to write a missing value")
+    add("--not-missing", action="append", metavar="TEXT", help="a category, such as NA")
+    add("--transpose", action=argparse.BooleanOptionalAction, help="a .mat's samples are columns")
+    add("--target-file", type=os.path.abspath, metavar="FILE", help="the targets, row for row")
     return group
 
 
@@ -56,19 +58,21 @@ def reader_options(args: argparse.Namespace) -> dict[str, Any]:
     }
 
 
-def load(args: argparse.Namespace) -> "Problem":
+def load(args: argparse.Namespace, several: bool = False, **more: Any) -> "Problem":
     from swarmelm.data.files import load_problem
 
-    problem = load_problem(args.file, args.target, args.task, **reader_options(args))
+    problem = load_problem(args.file, args.target, args.task, **reader_options(args), **more)
+    if problem.y.ndim > 1 and not several:
+        raise ValueError(f"this command takes one --target, not {', '.join(problem.targets)}")
     print(problem.describe(), file=sys.stderr)
     return problem
 
 
-def check_output(output: Path, *inputs: Path) -> None:
+def check_output(output: Path, *inputs: Path | str | None) -> None:
     """Refuse before the work is done, not after."""
     if output.is_dir():
         raise ValueError(f"-o needs a file's name, and {output} is a folder")
-    for path in inputs:
+    for path in map(Path, filter(None, inputs)):
         if output.is_file() and path.exists() and output.samefile(path):
             raise ValueError(f"-o {output} would overwrite the input {path}; choose another name")
     folder = next(parent for parent in output.resolve().parents if parent.exists())

@@ -12,7 +12,10 @@ from swarmelm.data.files.raw import RawTable, check_size, column_names, listed, 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})\s*|[^,]*),")
-_WORD = re.compile(rf"{_QUOTED}|\S+")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
+_COMMENT = re.compile(rf"((?<![^\s,{{])(?:{_QUOTED}))|%.*")
+_LEVELS = re.compile(rf"\{{((?:{_QUOTED}|[^}}])*)")
+_WEIGHT = re.compile(r"(?<=[^\s,])[\s,]*\{\s*[\d.eE+-]+\s*\}$")
 
 
 def is_arff(text: str) -> bool:
@@ -20,12 +23,9 @@ def is_arff(text: str) -> bool:
 
 
 def read_arff(text: str) -> RawTable:
-    lines = (
-        (number, line)
-        for number, line in enumerate(map(str.strip, text.split("\n")), 1)
-        if line and not line.startswith("%")
-    )
-    written, kinds, outputs = [], [], []
+    bare = (_COMMENT.sub(r"\1", line) if "%" in line else line for line in text.split("\n"))
+    lines = ((number, line) for number, line in enumerate(map(str.strip, bare), 1) if line)
+    written, kinds, roles = [], [], {}
     for number, line in lines:
         keyword = line.split()[0].lower()
         if keyword == "@data":
@@ -37,39 +37,54 @@ def read_arff(text: str) -> RawTable:
                 )
             written.append(_unquoted(attribute[1]))
             kinds.append(attribute[2])
-        elif keyword in ("@output", "@outputs"):
-            outputs = _values(line[len(keyword) :])
+        elif keyword in ("@input", "@inputs", "@output", "@outputs"):
+            roles[keyword.removesuffix("s")] = list(filter(None, _values(line[len(keyword) :])))
         elif kinds and kinds[-1].startswith("{") and "}" not in kinds[-1]:
-            kinds[-1] += line
+            kinds[-1] += f" {line}"
     body = list(lines)
     if not body or not written:
         raise ValueError("it is an ARFF or KEEL file without attributes or without rows of data")
-    check_size(len(body), len(written))
+    check_size(len(body), len(written), as_text=True)
 
     # A sparse row leaves out zeros, and for a nominal attribute its first value.
-    levels = [_values(kind[1:].rpartition("}")[0]) if kind[:1] == "{" else [] for kind in kinds]
+    levels = list(map(_levels, kinds))
     zeros = [values[0] if values else "0" for values in levels]
     grid = np.array([_row(number, line, zeros) for number, line in body], dtype=object)
-    last = grid[-1, -1]
-    if last not in levels[-1] and any(level.startswith(last) for level in levels[-1]):
-        raise ValueError(f"line {body[-1][0]} has {shown(last)}, so the file seems cut off")
     names = column_names(written)
     table = RawTable(dict(zip(names, grid.T, strict=True)), [n for n, _ in body], separator=",")
-    for name, kind in zip(names, kinds, strict=True):
+    for name, kind, declared, cells in zip(names, kinds, levels, grid.T, strict=True):
         if kind.lower().startswith(("numeric", "real", "integer")):
             table.declared_numbers.add(name)
         elif not kind.lower().startswith("date"):
             table.declared_text.add(name)
-    if outputs:
-        table.target = table.find(outputs[-1], "@outputs")
-    if len(outputs) > 1:
-        table.notes.append(f"it has several outputs, {listed(outputs)}; --drop those not wanted")
+            cells[np.isin(cells, list({"?", "<null>"}.difference(declared)))] = ""
+        allowed = {"", *declared, *" ".join(declared).split()}
+        if declared and not allowed.issuperset(cells):
+            row = next(i for i, cell in enumerate(cells) if cell not in allowed)
+            raise ValueError(
+                f"{table.place(row)} has {shown(cells[row])}, but {shown(name)} is declared as "
+                f"{listed(declared)}"
+            )
+    table.targets = [table.find(name, "@outputs") for name in roles.get("@output", ())]
+    inputs = {table.find(name, "@inputs") for name in roles.get("@input", ())}
+    table.not_inputs = [name for name in names if name not in inputs] if inputs else table.targets
+    table.targets = table.targets or table.not_inputs[-1:]
+    if any(line.endswith("}") and _WEIGHT.search(line) for _, line in body):
+        table.notes.append("its rows have weights, which are not used")
     return table
+
+
+def _levels(kind: str) -> list[str]:
+    """A nominal attribute's values. Weka parts them at spaces too, but KEEL does not."""
+    inside = match[1] if (match := _LEVELS.match(kind)) else ""
+    return list(
+        filter(None, _values(inside) if "," in re.sub(_QUOTED, "", inside) else _words(inside))
+    )
 
 
 def _row(number: int, line: str, zeros: list[str]) -> list[str]:
     if line.endswith("}"):
-        line = re.sub(r",\s*\{\s*[\d.]+\s*\}$", "", line)  # a row's weight
+        line = _WEIGHT.sub("", line)
     if line.startswith("{") and line.endswith("}"):
         cells = zeros.copy()
         for entry in filter(None, map(str.strip, _VALUE.findall(line[1:-1] + ","))):
@@ -78,16 +93,16 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
                 raise ValueError(f"line {number} has {shown(entry)}, which is no attribute's value")
             cells[int(pair[1])] = _unquoted(pair[2])
         return cells
-    if "%" in line:
-        line = re.sub(rf"({_QUOTED})|\s+%.*", lambda match: match[1] or "", line)
-    cells = _values(line)
-    if len(cells) == len(zeros) + 1 and cells[-1] == "":
-        cells.pop()
-    if len(cells) != len(zeros) and "," not in re.sub(_QUOTED, "", line):
-        cells = [_unquoted(word) for word in _WORD.findall(line)]
+    cells = _words(line)
+    if len(cells) != len(zeros):  # Other programs write empty values, and spaces without quotes.
+        cells = _values(line.removesuffix(",") if line.count(",") == len(zeros) else line)
     if len(cells) != len(zeros):
         raise ValueError(f"line {number} has {len(cells)} values for {len(zeros)} attributes")
     return cells
+
+
+def _words(line: str) -> list[str]:
+    return [_unquoted(word) for word in _WORD.findall(line)]
 
 
 def _values(line: str) -> list[str]:

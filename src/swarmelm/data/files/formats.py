@@ -5,24 +5,18 @@ import gzip
 import io
 import lzma
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from swarmelm.data.files import arff, libsvm
+from swarmelm.data.files.bulk import read_bulk, read_parquet
 from swarmelm.data.files.layout import find_table
-from swarmelm.data.files.raw import (
-    MAX_BYTES,
-    Options,
-    RawTable,
-    UnsuitableFileError,
-    check_size,
-    column_names,
-)
-from swarmelm.data.files.text import decode, split_rows
+from swarmelm.data.files.matlab import read_matlab
+from swarmelm.data.files.raw import MAX_BYTES, Options, RawTable, UnsuitableFileError, shown
+from swarmelm.data.files.text import decode, detect_encoding, split_rows
 from swarmelm.data.files.workbook import read_sheet
 
 _WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0|\x09[\x00\x02\x04\x08][\x04-\x10]\x00\x00"
@@ -38,26 +32,63 @@ def naming(path: Path) -> Iterator[None]:
         raise ValueError(f"{path.name}: {error}") from None
 
 
-def read_raw(path: Path, options: Options, known_names: Collection[str] = ()) -> RawTable:
+def read_raw(path: Path, options: Options) -> RawTable:
+    table = _read_file(path, options)
+    if options.target_file is not None:
+        path = Path(options.target_file)
+        with naming(path):
+            shared = {name: getattr(options, name) for name in ("header", "encoding")}
+            names = options.like.targets
+            like = replace(options.like, numeric=names, categories={}, columns=())
+            _add_targets(table, _read_file(path, Options(**shared, like=like)), names)
+    return table
+
+
+def _add_targets(table: RawTable, other: RawTable, names: Sequence[str]) -> None:
+    if len(other.lines) != len(table.lines):
+        raise ValueError(
+            f"it has {len(other.lines)} rows for {len(table.lines)} rows of inputs; "
+            "they must match one to one (see --header and --no-header)"
+        )
+    table.targets = []
+    unnamed = chain(names, (f"target{number}" for number in count(1)))
+    for name, cells in other.columns.items():
+        is_text = name in other.declared_text
+        name = name if other.has_header else next(unnamed)
+        name += " " * (not table.has_header and name in table.columns)  # It goes by position.
+        if name not in table.columns:
+            table.columns[name] = cells
+            table.targets.append(name)
+            table.declared_text.update([name] * is_text)
+        elif (table.columns[name] != cells).any():  # An id in both files shows the rows' order.
+            raise ValueError(f"its column {shown(name)} differs from that beside the inputs")
+    table.not_inputs += table.targets
+    table.notes += [f"in the target file, {note}" for note in other.notes]
+
+
+def _read_file(path: Path, options: Options) -> RawTable:
     content = _read_bytes(path)
-    notes: list[str] = []
-    if content.startswith(b"PAR1") and b"\0" in content[:100]:
-        with _parsing("Parquet file"):
-            return _read_parquet(content)
     if re.match(rb"MATLAB \d\.\d MAT-file", content) or (
         path.suffix.lower() == ".mat" and b"\0" in content[:4]
     ):
-        from swarmelm.data.files.matlab import read_matlab
-
         with _parsing(".mat file"):
-            return read_matlab(content, options.sheet)
+            return read_matlab(content, options)
+    if options.transpose:
+        raise ValueError("--transpose is for .mat files; save other tables with a sample a row")
+    if content.startswith(b"PAR1") and b"\0" in content[:100]:
+        with _parsing("Parquet file"):
+            return read_parquet(content)
+    notes: list[str] = []
     if re.match(_WORKBOOK, content):
         with _parsing("workbook"):
             rows = read_sheet(content, options.sheet, notes)
-        rows = [row for row in rows if row[0] > options.skip_rows]
-        table = find_table(rows, options.header, known_names)
+        table = find_table([row for row in rows if row[0] > options.skip_rows], options)
     else:
-        table = _read_text(decode(content, options.encoding, notes), options, known_names)
+        encoding = options.encoding or detect_encoding(content, options.like.style.encoding)
+        text = decode(content, encoding, notes)
+        del content  # A large file is not held twice.
+        table = _read_text(text, options)
+        table.style.encoding = None if encoding.lower().startswith("utf") else encoding
     table.notes[:0] = notes
     return table
 
@@ -88,7 +119,7 @@ def _parsing(kind: str) -> Iterator[None]:
         raise ValueError(f"the {kind} is damaged, cut off or locked ({error})") from error
 
 
-def _read_text(text: str, options: Options, known_names: Collection[str]) -> RawTable:
+def _read_text(text: str, options: Options) -> RawTable:
     if options.skip_rows:
         lines = text.split("\n", options.skip_rows)
         text = "\n" * (len(lines) - 1) + "".join(lines[options.skip_rows :])
@@ -102,29 +133,7 @@ def _read_text(text: str, options: Options, known_names: Collection[str]) -> Raw
         return arff.read_arff(text)
     if options.separator is None and libsvm.is_libsvm(text):
         return libsvm.read_libsvm(text)
-    rows, separator = split_rows(text, options.separator, known_names)
-    return find_table(rows, options.header, known_names, separator)
-
-
-def _read_parquet(content: bytes) -> RawTable:
-    import pyarrow.parquet
-
-    file = pyarrow.parquet.ParquetFile(io.BytesIO(content))
-    check_size(file.metadata.num_rows, file.metadata.num_columns)
-    frame = file.read().to_pandas()
-    if frame.empty:
-        raise UnsuitableFileError("it is empty")
-    if any(frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    table = RawTable({}, range(1, len(frame) + 1), "row")
-    for name, (_, column) in zip(column_names(frame.columns), frame.items(), strict=True):
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            table.declared_text.add(name)
-        if column.dtype.kind == "b" and not column.hasnans:
-            table.columns[name] = column.to_numpy(bool)
-        elif column.dtype.kind in "biuf":
-            table.columns[name] = column.to_numpy(float, na_value=np.nan)
-        else:
-            text = column.astype(object).map(lambda value: str(value).strip(), na_action="ignore")
-            table.columns[name] = text.to_numpy(object, na_value="")
-    return table
+    if table := read_bulk(text, options):
+        return table
+    rows, separator = split_rows(text, options)
+    return find_table(rows, options, separator)

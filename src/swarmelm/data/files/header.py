@@ -2,14 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 
 from swarmelm.data.files.cells import filled, is_blank, is_number, is_word, read_number
-from swarmelm.data.files.raw import Cell, RawTable, Row, fold, shown
+from swarmelm.data.files.raw import Cell, Options, RawTable, Row, name_key, shown
 
 TARGET_NAME = re.compile(r"(?i)class(es)?|labels?|target|y|outcome|output|response|标签|类别")
 _UNIT = re.compile(r"[(\[].*[)\]]|.*[%°/].*|[kmcµμnMG]?(m|g|s|[lL]|Pa|N|W|V|A|Hz|J)[23²³]?|[hKC$€]")
+
+# The types and roles that Orange and its like write under the names.
+_TYPE = re.compile(
+    r"(?i)[cd]|(u?int|float)\d*|integer|real|double|numeric|continuous|discrete|nominal|"
+    r"categorical|str(ing)?|bool(ean)?|date|(date)?time|class|meta|ignore"
+)
 
 
 def is_comment(cells: list[Cell]) -> bool:
@@ -24,8 +30,9 @@ def are_row_names(cells: list[Cell]) -> bool:
 class Shape:
     """What the rows of data look like, to tell other rows from them."""
 
-    def __init__(self, rows: list[Row], width: int) -> None:
+    def __init__(self, rows: list[Row], width: int, categories: Iterable[str]) -> None:
         self.width = width
+        self.categories = set(filter(is_word, categories))  # a model's: they mark a row of data
         full = [cells for _, cells in rows if len(cells) == width]
         sample = full[: max(8, min(1000, 20_000 // width))]
         self.numeric: dict[int, set[str]] = {}  # column -> the units its numbers have
@@ -69,11 +76,12 @@ class Shape:
         """For each column of categories, whether other rows share this row's word."""
         if len(cells) != self.width:
             return []
-        copies = self.copies[tuple(cells)]
+        copies = self.copies[tuple(cells)] if self.width > 1 else 1
         return [
-            counts[cells[j]] > copies
+            counts[cells[j]] > copies or cells[j] in self.categories
             for j, counts in self.words.items()
-            if not is_blank(cells[j]) and len(counts) - 1 <= counts.total() * 0.7
+            if cells[j] in self.categories
+            or (not is_blank(cells[j]) and len(counts) - 1 <= counts.total() * 0.7)
         ]
 
     def is_title(self, cells: list[Cell]) -> bool:
@@ -106,20 +114,15 @@ class Shape:
             return False
         words = [str(cell) for cell in cells if is_word(cell)]
         units = sum(bool(_UNIT.fullmatch(word)) for word in words)
-        roles = set(words) <= {"class", "meta", "ignore"}  # the third line of Orange's files
-        return (
-            bool(words) and (roles or units >= len(words) / 2) and not any(self.recurrences(cells))
-        )
+        fits = units >= len(words) / 2 or all(map(_TYPE.fullmatch, words))
+        return fits and bool(words or "-" in cells) and not any(self.recurrences(cells))
 
 
 def find_header(
-    rows: list[Row],
-    shape: Shape,
-    header: bool | None,
-    known_names: Collection[str],
-    table: RawTable,
+    rows: list[Row], shape: Shape, options: Options, table: RawTable
 ) -> tuple[int | None, int]:
     """The header's index among the rows, if there is one, and that of the first row of data."""
+    header = options.header
     first = top = _skip_preamble(rows, shape)
     while top < len(rows) - 1 and (
         shape.is_title(rows[top][1])
@@ -128,7 +131,7 @@ def find_header(
         top += 1
     if header is False:
         return None, top
-    at = _expected_header(rows, known_names)
+    at = _expected_header(rows, options.known_names)
     if at is None and not shape.numeric and shape.is_names(rows[top][1]):
         at = top
     if at is None:
@@ -139,7 +142,9 @@ def find_header(
         return None, top
     start = at + 1
     while start < min(len(rows) - 1, at + 3) and (
-        shape.is_units(rows[start][1]) or shape.is_more_names(rows[start][1])
+        shape.is_units(cells := rows[start][1])
+        or shape.is_more_names(cells)
+        or (start > at + 1 and shape.is_title(cells) and not shape.count(cells)[0])
     ):
         start += 1
     return at, start
@@ -157,10 +162,9 @@ def _skip_preamble(rows: list[Row], shape: Shape) -> int:
     return 0
 
 
-def _expected_header(rows: list[Row], known_names: Collection[str]) -> int | None:
-    known = {fold(name) for name in known_names}
+def _expected_header(rows: list[Row], known: Collection[str]) -> int | None:
     for i, (_, cells) in enumerate(rows[:100] if known else []):
-        if len(known.intersection(fold(str(cell)) for cell in cells)) > len(known) / 2:
+        if sum(key in known for key in set(map(name_key, cells))) > len(known) / 2:
             return i
     return None
 

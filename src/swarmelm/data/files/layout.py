@@ -3,13 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection
+from itertools import chain
 
 import numpy as np
 
 from swarmelm.data.files.cells import filled, is_number, is_word, read_number
 from swarmelm.data.files.header import Shape, are_row_names, find_header, is_comment
-from swarmelm.data.files.raw import Cell, RawTable, Row, check_size, column_names, counted
+from swarmelm.data.files.raw import Cell, Options, RawTable, Row, column_names, counted
 
 _TOTAL = re.compile(
     r"(?i)((grand |sub)?totals?|sum(me)?|mean|average|avg|median|min|max|std|sd|count|gesamt"
@@ -19,29 +19,24 @@ _RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*")
 
 
 def usual_width(rows: list[Row]) -> int:
-    widths = Counter(len(cells) for _, cells in rows if not is_comment(cells))
-    return max(widths, key=lambda width: (widths[width], width), default=len(rows[-1][1]))
+    widths = Counter(len(cells) for _, cells in rows if cells and not is_comment(cells))
+    last = len(rows[-1][1]) if rows else 0
+    return max(widths, key=lambda width: (widths[width], width), default=last)
 
 
-def find_table(
-    rows: list[Row], header: bool | None, known_names: Collection[str], separator: str | None = None
-) -> RawTable:
-    """Arrange rows as a table. ``separator`` is None for a worksheet, whose rows are all as wide.
-
-    ``known_names`` are names that the header is expected to hold; they settle which row it is
-    when there are too few rows to tell.
-    """
+def find_table(every_row: list[Row], options: Options, separator: str | None = None) -> RawTable:
+    """Arrange rows as a table. ``separator`` is None for a worksheet."""
+    rows = [row for row in every_row if row[1].count("") < len(row[1])]
     rows = [row for row in rows[:20] if not _is_rule(row[1])] + rows[20:]
     if not rows:
         raise ValueError("it is empty")
     table = RawTable({}, [], "line" if separator else "row", separator=separator)
     written_width = usual_width(rows)
-    check_size(len(rows), written_width)
     width = _trim_trailing_separators(rows, written_width)
     table.empty_at_end = written_width - width
     kept = [row for row in rows if len(row[1]) == width or not is_comment(row[1])] or rows
-    shape = Shape(kept, width)
-    at, start = find_header(kept, shape, header, known_names, table)
+    shape = Shape(kept, width, chain(*options.like.categories.values()))
+    at, start = find_header(kept, shape, options, table)
     header_line, names = (0, None) if at is None else kept[at]
     body = _without_footers(_without_repeats(kept[start:], names), shape)
     if not body:
@@ -62,11 +57,11 @@ def find_table(
 
     table.lines = [line for line, _ in body]
     table.has_header = names is not None
-    used = {header_line, *table.lines}
-    if skipped := [str(line) for line, _ in rows if line not in used]:
-        where = ", ".join(skipped[:8]) + (f" and {len(skipped) - 8} more" if skipped[8:] else "")
-        table.notes.append(f"skipped as title, units or footer: {table.row_word} {where}")
     _fill_columns(table, names or [""] * width, body)
+    used, inside = {header_line, *table.lines}, range(header_line, body[-1][0])
+    if skipped := [str(n) for n, cells in every_row if n not in used and (cells or n in inside)]:
+        where = ", ".join(skipped[:8]) + (f" and {len(skipped) - 8} more" if skipped[8:] else "")
+        table.notes.append(f"skipped as blank, title, units or footer: {table.row_word} {where}")
     return table
 
 
@@ -154,7 +149,7 @@ def _is_footer(rows: list[Row], at: int, shape: Shape) -> bool:
             # "average" may be one category of several, and "Max" one name among others.
             gaps = len(filled(cells)) < min(len(filled(row)) for _, row in rows[: min(at, 3)])
             sure = j in shape.numeric or gaps or "total" in str(first).lower()
-            unique = shape.words.get(j, Counter())[first] <= 1
+            unique = shape.words.get(j, Counter())[first] <= 1 and first not in shape.categories
             if unique and (sure or first in ("合计", "总计")):
                 return True
         set_apart = line > rows[at - 1][0] + 1 or j in shape.numeric or " " in str(first)

@@ -52,6 +52,6 @@ def read_libsvm(text: str) -> RawTable:
         columns,
         [number for number, _ in lines],
         separator=" ",
-        target="label" if any(labels) else None,
+        targets=["label"] * any(labels),
         absent_is_zero=True,
     )

@@ -1,61 +1,108 @@
 """Find a fitted model's columns and categories in new data."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from swarmelm.data.files.cells import read_number
+from swarmelm.data.files.cells import is_currency, read_number
 from swarmelm.data.files.formats import naming, read_raw
-from swarmelm.data.files.raw import Options, RawTable, listed, match_name, shown
+from swarmelm.data.files.raw import (
+    Options,
+    RawTable,
+    Schema,
+    counted,
+    listed,
+    match_name,
+    name_key,
+    shown,
+)
 from swarmelm.data.files.values import ColumnReader, as_written, category_key
 
 
-@dataclass(frozen=True)
-class Schema:
-    """The columns of the file that a model was fitted on."""
+def read_like(
+    path: Path,
+    options: Options,
+    labelled: bool = False,
+    labels: Mapping[str, Any] | None = None,
+    extra: Sequence[str] = (),
+) -> tuple[pd.DataFrame, Any, list[str]]:
+    """Read a file as ``options.like`` was read: its features, its targets if ``labelled``, notes.
 
-    columns: Sequence[str]  # all of them, in the file's order
-    target: str
-    has_header: bool
-    numeric: Sequence[str]
-    categories: Mapping[str, Sequence[str]]
-
-    @property
-    def features(self) -> list[str]:
-        return [*self.numeric, *self.categories]
-
-
-def read_features(path: Path, schema: Schema, options: Options) -> tuple[pd.DataFrame, list[str]]:
-    """A file's features with the types they had in training, and notes on the reading."""
+    ``labels`` maps each class as it was written to its value. ``extra`` columns may be absent.
+    """
+    schema = options.like
+    if labelled and labels:
+        schema = replace(schema, categories={**schema.categories, schema.targets[0]: list(labels)})
+    elif labelled:
+        schema = replace(schema, numeric=[*schema.numeric, *schema.targets])
     with naming(path):
         if not (schema.has_header or schema.numeric or options.header):
             options = replace(options, header=False)  # a few rows of words cannot tell
-        raw = read_raw(path, options, schema.features if schema.has_header else ())
+        raw = read_raw(path, options)
         if not schema.has_header and not raw.has_header:
-            _name_by_position(raw, schema)
+            inputs = [name for name in schema.columns if name not in schema.targets]
+            names = [*inputs, *schema.targets] if options.target_file else list(schema.columns)
+            _name_by_position(raw, names, inputs)
         if raw.absent_is_zero:
             zeros = np.zeros(len(raw.lines))
-            raw.columns |= {name: zeros for name in schema.numeric if name not in raw.columns}
-        try:
-            found = _find_columns(raw.columns, schema)
-        except ValueError as error:
-            hint = "" if raw.has_header else " (it has no header)"
-            if raw.has_header and not schema.has_header:
-                hint = " (the model's file had no header; see --no-header and --skip-rows)"
-            raise ValueError(f"{error}{hint}") from None
-        reader = ColumnReader(raw, options)
+            raw.columns |= {name: zeros for name in options.like.numeric if name not in raw.columns}
+        hint = "" if raw.has_header else " (it has no header)"
+        if raw.has_header and not schema.has_header:
+            hint = " (the model's file had no header; see --no-header and --skip-rows)"
+        found = _find_columns(raw.columns, schema, hint)
+        marks = {found.get(name, name): mark for name, mark in schema.style.decimals.items()}
+        reader = ColumnReader(raw, options, marks)
         columns = {name: reader.read_numbers(found[name]) for name in schema.numeric}
+        for name, column in columns.items():
+            _compare_styles(column, raw, schema.style.units.get(name), marks)
         for name, known in schema.categories.items():
-            columns[name] = _as_known(reader.read_text(found[name]), known)
+            columns[name] = _as_known(reader.read_text(found[name], known), known)
             if unseen := sorted(set(columns[name].dropna()).difference(known)):
                 raw.notes.append(f"the model knows no {listed(unseen)} in {shown(name)}")
-    used = set(found.values())
-    if unused := [name for name in raw.columns if name not in used]:
-        raw.notes.append(f"left out, as no features of the model: {listed(unused, 20)}")
-    return pd.DataFrame(columns), raw.notes
+        found |= {name: match for name in extra if (match := match_name(name, raw.columns))}
+        columns |= {name: reader.read(found[name]) for name in extra if name in found}
+        used = set(found.values())
+        if unused := [name for name in raw.columns if name not in used]:
+            raw.notes.append(f"left out, as no features of the model: {listed(unused, 20)}")
+        rows = pd.DataFrame(columns, range(len(raw.lines)), copy=False)
+        if not labelled:
+            return rows, None, raw.notes
+        rows = rows[with_target(rows[list(schema.targets)], raw, raw.notes)].reset_index(drop=True)
+        if rows.empty:
+            raise ValueError(f"no row has a value for the target {listed(schema.targets)}")
+    y = pd.concat(map(rows.pop, schema.targets), axis=1).squeeze(axis=1)
+    return rows, y.map(lambda word: labels.get(word, word)) if labels else y, raw.notes
+
+
+def with_target(y: Any, raw: RawTable, notes: list[str]) -> np.ndarray:
+    """Which rows have a value for every target; the others get a note."""
+    known = pd.DataFrame(y).notna().all(axis=1).to_numpy()
+    if not known.all():
+        lost, first = counted((~known).sum(), "row"), raw.place(int(known.argmin()))
+        notes.append(f"{lost} without a target left out, the first in {first}")
+    return known
+
+
+def _compare_styles(
+    column: pd.Series, raw: RawTable, unit: str | None, marks: Mapping[str, str]
+) -> None:
+    """Refuse numbers in another unit than the model's, and note lesser differences."""
+    name = str(column.name)
+    theirs, mark = raw.style.units[name], raw.style.decimals.get(name)
+    if mark and mark != marks.get(name, mark):
+        raw.notes.append(f"{shown(name)} has the decimal mark {mark!r}, unlike the model's file")
+    if unit is None or unit == theirs or not column.count() or is_currency(unit + theirs):
+        return
+    now, before = (f"values in {shown(u)}" if u else "bare numbers" for u in (theirs, unit))
+    difference = f"column {shown(name)} has {now}, but the model's file had {before}"
+    # A spreadsheet stores 10% as 0.1, but a bare 10 may mean 10% or 1000%.
+    if (unit and theirs) or (unit == "%" and column.abs().max() > 1):
+        raise ValueError(f"{difference}; write it in that way")
+    raw.notes.append(difference + (", so 0.1 counts as 10%" if "%" in (unit, theirs) else ""))
 
 
 def match_frame(X: pd.DataFrame, schema: Schema) -> pd.DataFrame:
@@ -68,36 +115,41 @@ def match_frame(X: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _find_columns(names: Collection[str], schema: Schema) -> dict[str, str]:
+def _find_columns(names: Collection[str], schema: Schema, hint: str = "") -> dict[str, str]:
     # A column that training knew by this very name cannot stand in for another, as x for X.
     theirs = set(schema.columns)
-    spare = [name for name in names if name not in theirs]
-    found = {name: name if name in names else match_name(name, spare) for name in schema.features}
+    spare: dict[str, str | None] = {}
+    for name in (name for name in names if name not in theirs):
+        spare[name_key(name)] = None if name_key(name) in spare else name
+    found = {name: name if name in names else spare.get(name_key(name)) for name in schema.features}
     if absent := [name for name, match in found.items() if match is None]:
         raise ValueError(
             f"the model needs the column{'s' * (len(absent) > 1)} {listed(absent, 20)}, "
-            f"but the data has {listed(names, 20)}"
+            f"but the data has {listed(names, 20)}{hint}"
         )
     return {name: match for name, match in found.items() if match is not None}
 
 
-def _name_by_position(raw: RawTable, schema: Schema) -> None:
+def _name_by_position(raw: RawTable, names: list[str], inputs: list[str]) -> None:
     """Without headers, only the number of columns tells whether the target is among them."""
-    cells, names = list(raw.columns.values()), list(schema.columns)
+    cells = list(raw.columns.values())
     counts = range(len(cells), len(cells) + raw.empty_at_end + 1)
-    if len(names) - 1 in counts:
-        if len(names) in counts and names[-1] != schema.target:
+    if len(inputs) in counts:
+        if len(names) in counts and names[: len(inputs)] != inputs:
             raise ValueError(
                 "its rows end in an empty cell, so they may or may not hold the target; "
                 "write ? for a missing value, or remove the last separator"
             )
-        names.remove(schema.target)
+        names = inputs
     elif len(names) not in counts:
         raise ValueError(
             f"it has {len(cells)} columns, but the model's file had {len(names)} "
-            f"({len(names) - 1} without the target)"
+            f"({len(inputs)} without the target)"
         )
     cells += [np.full(len(raw.lines), np.nan)] * (len(names) - len(cells))
+    raw.declared_text = {
+        b for a, b in zip(raw.columns, names, strict=False) if a in raw.declared_text
+    }
     raw.columns = dict(zip(names, cells, strict=True))
 
 
@@ -111,6 +163,6 @@ def _as_known(column: pd.Series, known: Sequence[str]) -> pd.Series:
         )
 
     by_key = {key(word): word for word in known}
-    words = {value: as_written(value).strip() for value in column.dropna().unique()}
-    spelt = {value: w if w in known else by_key.get(key(w), w) for value, w in words.items()}
+    words = {value: as_written(value) for value in column.dropna().unique()}
+    spelt = {v: w if w in known else by_key.get(key(w.strip()), w) for v, w in words.items()}
     return column.map(spelt).astype(object)

@@ -2,105 +2,160 @@
 
 import io
 import re
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
-import scipy.io
 import scipy.sparse
+from scipy.io import matlab
 
-from swarmelm.data.files.raw import RawTable, UnsuitableFileError, check_size, column_names, listed
+from swarmelm.data.files.raw import (
+    Options,
+    RawTable,
+    UnsuitableFileError,
+    check_size,
+    column_names,
+    listed,
+)
 
 _LABELS = re.compile(r"(?i)[yt]|gnd|.*(class|label|target|output|species).*|y_?(train|test)")
+_PLAINLY = "save it as plain matrices, with table2array, double or cellstr"
 
 
-def read_matlab(content: bytes, chosen: str | int | None) -> RawTable:
-    """``chosen`` names the variables to use, parted by commas, the target last."""
+def read_matlab(content: bytes, options: Options) -> RawTable:
+    """``options.sheet`` names the variables to use, parted by commas, the target last."""
     if content.startswith(b"MATLAB 7.3"):
         raise UnsuitableFileError("it is a MATLAB 7.3 file; save it again with save(..., '-v7')")
-    for _, shape, _ in scipy.io.whosmat(io.BytesIO(content)):
-        check_size(int(np.prod(shape, dtype=object)), 1)
-    variables = _matrices(scipy.io.loadmat(io.BytesIO(content)))
-    offer = ", ".join(f"{name} ({m.shape[0]} x {m.shape[1]})" for name, m in variables.items())
-    if chosen is not None:
-        names = [name.strip() for name in str(chosen).split(",")]
-        if unknown := [name for name in names if name not in variables]:
-            raise UnsuitableFileError(
-                f"--sheet names {listed(unknown)}, but the variables are {offer}"
-            )
-    elif variables:
-        # Scalars and lists of names stand beside the data; a second matrix is a second data set.
-        largest = max(variables.values(), key=np.size)
-        names = [
-            name
-            for name, matrix in variables.items()
-            if matrix is largest
-            or max(largest.shape) in matrix.shape
-            or (matrix.dtype != object and min(matrix.shape) > 1)
-            or (_LABELS.fullmatch(name) and matrix.size in largest.shape)
-        ]
-        names.sort(key=lambda name: (bool(_LABELS.fullmatch(name)), -variables[name].size))
+    variables: dict[str, np.ndarray] = {}
+    unread: dict[str, str] = {}  # name -> kind
+    file = io.BytesIO(content)
+    # SciPy gives every object the name None, so each variable is loaded by itself.
+    for _, part in matlab.varmats_from_mat(file) if content.startswith(b"MATLAB") else [("", file)]:
+        with suppress(TypeError):  # An object has no shape.
+            for _, shape, _ in matlab.whosmat(part):
+                check_size(int(np.prod(shape, dtype=object)), 1)
+        for name, value in matlab.loadmat(part).items():
+            _collect(name, value, variables, unread)
+    offer = {name: f"{name} ({m.shape[0]} x {m.shape[1]})" for name, m in variables.items()}
+    offer |= {name: f"{name} (a MATLAB {kind}, not readable)" for name, kind in unread.items()}
+    if options.sheet is None:
+        names = _choose(variables, unread)
     else:
-        raise UnsuitableFileError("it holds no matrix; save a table or an object as plain matrices")
-    matrices = [variables[name] for name in names]
-    lengths = [n for n in matrices[0].shape if n > 1 and all(n in m.shape for m in matrices)]
-    unclear = (
-        len(names) > 1
-        and not _LABELS.fullmatch(names[-1])
-        and (len(names) > 2 or min(matrices[0].shape) == 1 or min(matrices[1].shape) > 1)
-    )
-    several = sum(min(matrix.shape) > 1 for matrix in matrices[:-1]) > 1 or (
-        sum(bool(_LABELS.fullmatch(name)) for name in names) > 1
-    )
-    if len(names) > 1 and (not lengths or (chosen is None and (unclear or several))):
+        names = [name.strip() for name in str(options.sheet).split(",")]
+    matrices = [variables[name] for name in names if name in variables]
+    transposed = _in_columns(matrices, options) if len(matrices) == len(names) > 0 else None
+    if transposed is None:
         raise UnsuitableFileError(
-            f"it holds {offer}; name the features and then the target, of as many rows each, "
-            "as in --sheet X,y"
+            f"it holds {', '.join(offer.values()) or 'no matrix'}; "
+            + f"{_PLAINLY}, or " * bool(unread)
+            + "name the features and then the target, of as many samples each, as in --sheet X,y"
         )
-    n_rows = max(lengths) if len(names) > 1 else lengths[0]
-    matrices = [matrix if len(matrix) == n_rows else matrix.T for matrix in matrices]
-    notes = [f"read the variables {listed(names)}"] if len(names) < len(variables) else []
-    if len(names) > 1 and matrices[-1].shape[1] > 1:
-        matrices[-1] = _classes(matrices[-1], names[-1])
-        notes.append(f"the columns of {names[-1]!r} were read as classes 1, 2, ...")
+
+    n_rows = matrices[0].shape[transposed]
+    matrices = [
+        m.T if len(m) != n_rows or (transposed and m.shape[1] == n_rows) else m for m in matrices
+    ]
+    table = RawTable({}, range(1, n_rows + 1), "row", has_header=False)
+    table.style.transposed = transposed
+    side = "column" if transposed else "row"
+    table.notes.append(f"read {listed(names)}, a sample a {side} (see --sheet and --transpose)")
+    if others := [text for name, text in offer.items() if name not in names]:
+        table.notes.append(f"passed over {', '.join(others)}")
+    if len(names) > 1 and _is_one_hot(matrices[-1]):
+        matrices[-1] = matrices[-1].argmax(axis=1)[:, None] + 1
+        table.notes.append(f"the columns of {names[-1]!r} were read as classes 1, 2, ...")
     columns = [column for matrix in matrices for column in matrix.T]
     check_size(n_rows, len(columns))
-    labels = [""] * (len(columns) - 1) + [names[-1] if len(names) > 1 else ""]
-    table = RawTable(
-        dict(zip(column_names(labels), columns, strict=True)),
-        range(1, n_rows + 1),
-        "row",
-        has_header=False,
-        notes=notes,
-    )
-    table.target = list(table.columns)[-1] if len(names) > 1 else None
+    labels = [""] * matrices[0].shape[1]
+    for name, matrix in zip(names[1:], matrices[1:], strict=True):
+        labels += (
+            [name] if matrix.shape[1] == 1 else [f"{name}{j + 1}" for j in range(matrix.shape[1])]
+        )
+    for name, cells in zip(column_names(labels), columns, strict=True):
+        table.columns[name] = cells
+        is_text = all(isinstance(cell, str) for cell in cells)
+        (table.declared_text if is_text else table.declared_numbers).add(name)
+    table.targets = list(table.columns)[-matrices[-1].shape[1] :] * (len(names) > 1)
+    table.not_inputs = table.targets * (len(table.targets) > 1)
     return table
 
 
-def _matrices(variables: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The variables, and fields of structs, that are matrices of real numbers or of text."""
-    found: dict[str, np.ndarray] = {}
-    for name, value in variables.items():
-        if scipy.sparse.issparse(value):
-            value = scipy.sparse.csr_array(value).toarray()
-        if name.startswith("__") or not isinstance(value, np.ndarray):
-            continue
-        if value.dtype.names and value.size == 1:
-            found |= _matrices({field: value[field].item() for field in value.dtype.names})
-        elif value.size < 2 or value.ndim > 2:
-            continue
-        elif value.dtype.kind in "biuf":
-            found[name] = value
-        elif value.dtype.kind == "U":
-            found[name] = np.char.strip(value).astype(object).reshape(-1, 1)
-        elif value.dtype == object and all(np.size(cell) <= 1 for cell in value.flat):
-            cells = [str(np.ravel(cell)[0]).strip() if np.size(cell) else "" for cell in value.flat]
-            found[name] = np.array(cells, dtype=object).reshape(value.shape)
-    return found
+def _choose(variables: dict[str, np.ndarray], unread: dict[str, str]) -> list[str]:
+    """The variables that hold the data, the target last; none if that is unclear."""
+    largest = max(variables.values(), key=np.size, default=np.empty((0, 0)))
+    labelled = {name: bool(_LABELS.fullmatch(name)) for name in [*variables, *unread]}
+    # Scalars and lists of names stand beside the data; a second matrix is a second data set.
+    names = [
+        name
+        for name, matrix in variables.items()
+        if matrix is largest
+        or max(largest.shape) in matrix.shape
+        or (matrix.dtype != object and min(matrix.shape) > 1)
+        or (matrix.size in largest.shape and labelled[name])
+        or (matrix.size in largest.shape and not any(labelled.values()) and _may_be_target(matrix))
+    ]
+    names.sort(key=lambda name: (labelled[name], -variables[name].size))
+    wide = [min(variables[name].shape) > 1 for name in names]
+    if len(names) == 1:  # The inputs or the target may be among what could not be read.
+        unclear = unread and (any(labelled.values()) or "categorical" in unread.values())
+    else:
+        unclear = not names or (not labelled[names[-1]] and wide != [True, False])
+    return (
+        [] if unclear or sum(wide[:-1]) > 1 or sum(map(labelled.__getitem__, names)) > 1 else names
+    )
 
 
-def _classes(matrix: np.ndarray, name: str) -> np.ndarray:
-    """Class numbers from the one-column-a-class targets of MATLAB's neural network toolbox."""
-    if not (np.isin(matrix, (-1, 0, 1)).all() and ((matrix == 1).sum(axis=1) == 1).all()):
-        raise UnsuitableFileError(
-            f"the target {name!r} has {matrix.shape[1]} columns; it must have one"
+def _may_be_target(vector: np.ndarray) -> bool:
+    return vector.size >= 10 and (vector.dtype != object or len(set(vector.flat)) < vector.size)
+
+
+def _in_columns(matrices: list[np.ndarray], options: Options) -> bool | None:
+    """Whether the first matrix has a sample in each column; None if the shapes fit neither way."""
+    first, like = matrices[0], options.like
+    ways = [False, True] if options.transpose is None else [options.transpose]
+    ways = [way for way in ways if all(first.shape[way] in matrix.shape for matrix in matrices)]
+    if like.columns:  # As the model's file was, unless only the other way has its width.
+        widths = len(like.columns), len(like.columns) - len(like.targets)
+        ways.sort(
+            key=lambda way: (first.shape[not way] not in widths, way != like.style.transposed)
         )
-    return matrix.argmax(axis=1)[:, None] + 1
+    elif len(matrices) > 1 or 1 in first.shape:  # The longer side; if square, the target's way.
+        ways.sort(key=lambda way: (-first.shape[way], matrices[-1].shape[way] != first.shape[way]))
+    return ways[0] if ways else None
+
+
+def _collect(name: str, value: Any, found: dict[str, np.ndarray], unread: dict[str, str]) -> None:
+    """Add a variable, or a struct's fields, to the matrices or to what cannot be read."""
+    if scipy.sparse.issparse(value):
+        check_size(*value.shape)
+        value = value.toarray()
+    if name.startswith("__") or not isinstance(value, np.ndarray):
+        return
+    if isinstance(value, matlab.MatlabOpaque):
+        own_name, _, kind = (bytes(value[0][i]).decode() for i in range(3))
+        unread[own_name or name] = kind
+    elif value.dtype.names and value.size == 1:
+        for field in value.dtype.names:
+            _collect(
+                field if field not in found else f"{name}.{field}",
+                value[field].item(),
+                found,
+                unread,
+            )
+    elif value.size < 2:
+        return
+    elif value.ndim == 2 and value.dtype.kind in "biuf":
+        found[name] = value
+    elif value.dtype.kind == "U":
+        found[name] = np.char.strip(value).astype(object).reshape(-1, 1)
+    elif value.ndim == 2 and value.dtype == object and all(np.size(c) <= 1 for c in value.flat):
+        cells = [np.ravel(cell).item() if np.size(cell) else "" for cell in value.flat]
+        found[name] = np.array(cells, dtype=object).reshape(value.shape)
+    else:
+        unread[name] = {"O": "cell array", "V": "struct array"}.get(value.dtype.kind, "array")
+
+
+def _is_one_hot(matrix: np.ndarray) -> bool:
+    """Whether it has a column a class, as the targets of MATLAB's neural network toolbox do."""
+    signs = matrix.shape[1] > 1 and np.isin(matrix, (-1, 0, 1)).all()
+    return bool(signs and ((matrix == 1).sum(axis=1) == 1).all())

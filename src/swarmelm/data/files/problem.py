@@ -3,17 +3,18 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from swarmelm.data.files.formats import naming
-from swarmelm.data.files.raw import Column, Options, as_tuple, counted, listed, shown
-from swarmelm.data.files.table import Table, holds_classes, is_free_text, split_target
-from swarmelm.data.files.values import as_written
+from swarmelm.data.files.formats import naming, read_raw
+from swarmelm.data.files.matching import read_like, with_target
+from swarmelm.data.files.raw import Column, Options, Schema, Style, as_tuple, counted, listed, shown
+from swarmelm.data.files.table import holds_classes, is_free_text, split_target
+from swarmelm.data.files.values import ColumnReader, as_written
 
 TASKS = ("classification", "regression")
 MIN_ROWS = 10
@@ -34,7 +35,7 @@ class Problem:
     """What ``load_problem`` found in a file."""
 
     X: pd.DataFrame
-    y: pd.Series
+    y: Any  # a Series, or a DataFrame of several targets
     task: str
     source: str
     columns: tuple[str, ...]  # all of the file's, in its order
@@ -43,6 +44,30 @@ class Problem:
     spellings: dict[str, str] = field(default_factory=dict)  # str(label) -> as the file wrote it
     missing: tuple[str, ...] = ()  # the user's own marks for a missing value
     notes: tuple[str, ...] = ()
+    style: Style = field(default_factory=Style)
+    unused: pd.DataFrame = field(default_factory=pd.DataFrame)  # ids, free text and dates
+    aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # the columns asked for
+
+    @property
+    def targets(self) -> list[str]:
+        return list(pd.DataFrame(self.y))
+
+    def read_like(self, path: str | os.PathLike[str], **reader_options: Any) -> "Problem":
+        """Read a second file, such as a test set, with this one's columns, formats and labels."""
+        X = self.X
+        words = {
+            name: X[name].dropna().unique().tolist() for name in X if X[name].dtype.kind == "O"
+        }
+        numeric = [name for name in X if name not in words]
+        style = self.missing, self.style
+        schema = Schema(self.columns, self.targets, self.has_header, numeric, words, *style)
+        labels = None
+        if self.task == "classification":
+            labels = {self.spellings.get(str(label), label): label for label in self.y.unique()}
+        options = Options(like=schema, **reader_options)
+        rows, y, notes = read_like(Path(path), options, True, labels, [*self.unused, *self.aside])
+        parts = {part: rows.filter(list(getattr(self, part))) for part in ("X", "unused", "aside")}
+        return replace(self, y=y, source=Path(path).name, notes=tuple(notes), **parts)
 
     def describe(self) -> str:
         """A few lines on what was read, and on what was left out."""
@@ -53,10 +78,10 @@ class Problem:
                 f"{len(counts)} classes: {', '.join(classes)}{', ...' if len(counts) > 8 else ''}"
             )
         else:
-            detail = f"from {self.y.min():g} to {self.y.max():g}"
+            detail = f"from {self.y.to_numpy().min():g} to {self.y.to_numpy().max():g}"
         lines = [
             describe_features(self.source, self.X),
-            f"Target: {shown(self.y.name)}; task: {self.task} ({detail}).",
+            f"Target: {listed(self.targets)}; task: {self.task} ({detail}).",
         ]
         for reason in dict.fromkeys(self.left_out.values()):
             names = [name for name, why in self.left_out.items() if why == reason]
@@ -80,44 +105,51 @@ def note_lines(notes: Sequence[str]) -> list[str]:
 
 def load_problem(
     path: str | os.PathLike[str],
-    target: Column | None = None,
+    target: Column | Sequence[Column] | None = None,
     task: str | None = None,
     *,
     keep: Sequence[Column] = (),
+    aside: Sequence[Column] = (),
+    series: bool = False,
     **reader_options: Any,
 ) -> Problem:
     """Read a file as ``read_table`` does, and check that a model can learn from it.
 
     Rows without a target are left out, as are columns of ids, free text or dates, unless named
     in ``keep``. ``task`` is "classification" or "regression"; by default the target tells.
+    The columns ``aside``, such as groups, are kept apart from X. A ``series`` needs no inputs.
     """
     if task not in (None, *TASKS):
         raise ValueError(f"task must be 'classification' or 'regression', not {task!r}")
-    path, options = Path(path), Options(**reader_options)
+    path, options = Path(path), Options(as_tuple(target), **reader_options)
     with naming(path):
-        table = split_target(path, target, options)
-        raw = table.reader.table
-        notes = ([table.doubt] if table.doubt else []) + raw.notes
+        raw = read_raw(path, options)
+        apart = [raw.find(column, "the column") for column in as_tuple(aside)]
+        dropped = [name for c in options.drop if (name := raw.find(c, "--drop")) not in apart]
+        reader = ColumnReader(raw, replace(options, drop=dropped))
+        X, y, doubt = split_target(path, reader, task, 0 if series else 1)
+        X.attrs, notes = {}, ([doubt] if doubt else []) + raw.notes
         if not raw.has_header:
-            notes.append("no header was found, so the columns are named by position from 0")
-        known = table.y.notna().to_numpy()
-        if not known.all():
-            first = raw.place(int(known.argmin()))
-            notes.append(
-                f"{counted((~known).sum(), 'row')} without a target left out, the first in {first}"
-            )
-        y = table.y[known].reset_index(drop=True)
+            notes.append("no header was found, so columns go by position from 0 (see --target)")
+        for name in set(apart).difference(X):
+            raise ValueError(f"{shown(name)} is no input, so it cannot be set aside")
+        left_out = _unusable(X, reader, {raw.find(column, "--keep") for column in as_tuple(keep)})
+        left_out |= dict.fromkeys(apart, "set aside")
+        known = with_target(y, raw, notes)
+        X, y = (part[known].reset_index(drop=True) if not known.all() else part for part in (X, y))
         if len(y) < MIN_ROWS:
             raise ValueError(
-                f"too few rows: {len(y)} have a value for the target {shown(y.name)}, "
+                f"too few rows: {len(y)} have a value for the target {listed(pd.DataFrame(y))}, "
                 f"and at least {MIN_ROWS} are needed"
             )
-        y, task = _checked_target(y, task, list(raw.columns), notes)
-
-        left_out = {raw.find(column, "--drop"): "--drop" for column in options.drop}
-        left_out |= _unusable(table, {raw.find(column, "--keep") for column in as_tuple(keep)})
-        X = table.X.loc[known, ~table.X.columns.isin(left_out)].reset_index(drop=True)
-        if X.columns.empty:
+        if y.ndim == 1:
+            y, task = _checked_target(y, task, list(raw.columns), notes)
+        elif task == "classification" or any(dtype.kind == "O" for dtype in y.dtypes):
+            raise ValueError("several targets must be numbers; for classes, fit a model for each")
+        else:
+            task = "regression"
+            y = y.apply(lambda one: _checked_target(one, task, list(raw.columns), notes)[0])
+        if len(left_out) == X.shape[1] and not series:
             reasons = "; ".join(f"{shown(name)}: {why}" for name, why in list(left_out.items())[:8])
             raise ValueError(f"no column is left to learn from ({reasons})")
     spellings = {}
@@ -126,16 +158,19 @@ def load_problem(
         y = _as_labels(y)
         spellings = {str(y[row]): as_written(written[row]) for row in y.drop_duplicates().index}
     return Problem(
-        X,
+        X.drop(columns=list(left_out)),
         y,
         task,
         path.name,
         tuple(raw.columns),
         raw.has_header,
-        left_out,
+        dict.fromkeys(dropped, "--drop") | left_out,
         spellings,
         tuple(map(str, options.missing)),
         tuple(notes),
+        replace(raw.style, not_missing=options.not_missing, separator=options.separator),
+        X[[name for name, why in left_out.items() if why not in ("empty", "set aside")]],
+        X[apart],
     )
 
 
@@ -179,17 +214,17 @@ def _as_labels(y: pd.Series) -> pd.Series:
     return y.astype(np.int64) if ((y == y.round()) & (y.abs() < 2**53)).all() else y.astype(str)
 
 
-def _unusable(table: Table, keep: set[str]) -> dict[str, str]:
+def _unusable(X: pd.DataFrame, reader: ColumnReader, keep: set[str]) -> dict[str, str]:
     """The columns that a model should not see, each with the reason."""
     reasons = {}
-    for position, (name, column) in enumerate(table.X.items()):
+    for position, (name, column) in enumerate(X.items()):
         if not column.count():
             reasons[name] = "empty"
-        elif column.dtype.kind == "M" or name in table.reader.undecided_dates:
+        elif column.dtype.kind == "M" or name in reader.undecided_dates:
             reasons[name] = "dates"
         elif name in keep:
             continue
-        elif _is_id(column, position == 0 and table.X.shape[1] > 1, table.reader.table.has_header):
+        elif _is_id(column, position == 0 and X.shape[1] > 1, reader.table.has_header):
             reasons[name] = "an id; --keep keeps it"
         elif is_free_text(column):
             reasons[name] = "names or free text; --keep keeps it"
@@ -207,9 +242,7 @@ def _is_id(column: pd.Series, is_first: bool, has_header: bool) -> bool:
     if not is_first or column.dtype.kind != "i" or _AXIS_NAME.fullmatch(name):
         return False
     distinct = column.nunique()
-    counts_rows = distinct == len(column) == column.max() - column.min() + 1 and column.min() in (
-        0,
-        1,
-    )
+    low, high = column.min(), column.max()
+    counts_rows = low in (0, 1) and distinct == len(column) == high - low + 1
     serial_numbers = not has_header and distinct > 0.9 * len(column) and column.median() > 100_000
     return bool(counts_rows or serial_numbers)

@@ -1,13 +1,15 @@
-"""What every format is read into, the options that steer the reading, and the size limits."""
+"""What every format is read into, the options of the reading, and the size limits."""
 
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 MAX_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
+MAX_TEXT_CELLS = 20_000_000  # where each cell is first a Python object, of some 100 bytes
 MAX_COLUMNS = 100_000
 
 Cell = str | float  # a float where the format itself stored a number
@@ -19,27 +21,66 @@ class UnsuitableFileError(ValueError):
     """A refusal of a sound file, as opposed to a library's error on a damaged one."""
 
 
+@dataclass
+class Style:
+    """How a file wrote its values, so that later rows are read alike however few they are."""
+
+    decimals: dict[str, str] = field(default_factory=dict)  # by column
+    units: dict[str, str] = field(default_factory=dict)  # by column; "" for bare numbers
+    not_missing: Sequence[str] = ()
+    encoding: str | None = None  # unless it is Unicode, which shows itself
+    separator: str | None = None
+    transposed: bool = False
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The file that a model was fitted on, and the columns to find in another like it."""
+
+    columns: Sequence[str] = ()  # all of them, in the file's order
+    targets: Sequence[str] = ()
+    has_header: bool = True
+    numeric: Sequence[str] = ()
+    categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    missing: Sequence[str] = ()
+    style: Style = field(default_factory=Style)
+
+    @property
+    def features(self) -> list[str]:
+        return [*self.numeric, *self.categories]
+
+
 @dataclass(frozen=True)
 class Options:
-    """The keyword arguments of ``read_table``, which documents them."""
+    """The arguments of ``read_table``, which documents them, and a model's file to go by."""
 
+    target: Sequence[Column] = ()
+    target_file: str | None = None
     header: bool | None = None
     skip_rows: int = 0
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | int | None = None
+    transpose: bool | None = None
     missing: Sequence[str] = ()
+    not_missing: Sequence[str] = ()
     categorical: Sequence[Column] = ()
     drop: Sequence[Column] = ()
+    like: Schema = field(default_factory=Schema)
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}")
         if self.skip_rows < 0:
             raise ValueError(f"--skip-rows must be 0 or more, not {self.skip_rows}")
-        for name in ("missing", "categorical", "drop"):
+        for name in ("target", "missing", "not_missing", "categorical", "drop"):
             object.__setattr__(self, name, as_tuple(getattr(self, name)))
+
+    @property
+    def known_names(self) -> set[str]:
+        """The names that the header should hold; they find it where there are few rows."""
+        return set(map(name_key, self.like.features if self.like.has_header else ()))
 
 
 @dataclass
@@ -51,12 +92,15 @@ class RawTable:
     row_word: str = "line"
     has_header: bool = True
     separator: str | None = None
-    target: str | None = None  # the format's own
-    declared_text: set[str] = field(default_factory=set)
+    targets: list[str] = field(default_factory=list)  # the format's own
+    not_inputs: list[str] = field(default_factory=list)  # likewise
+    declared_text: set[str] = field(default_factory=set)  # where only "" is a missing value
     declared_numbers: set[str] = field(default_factory=set)
     absent_is_zero: bool = False  # of a column that the file never mentions
     empty_at_end: int = 0  # empty last columns that were taken for trailing separators
+    marks: frozenset[str] = frozenset()  # the decimal marks of the columns parsed already
     notes: list[str] = field(default_factory=list)
+    style: Style = field(default_factory=Style)
 
     def place(self, row: int) -> str:
         return f"{self.row_word} {self.lines[row]}"
@@ -78,7 +122,7 @@ class RawTable:
 
 
 def as_tuple(items: Column | Iterable[Column] | None) -> tuple:
-    if isinstance(items, str | int):
+    if isinstance(items, str | int | np.integer):
         return (items,)
     return () if items is None else tuple(items)
 
@@ -88,10 +132,13 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def name_key(name: object) -> str:
+    """What the spellings of a column's name share; 400.0, a wavelength, is 400."""
+    return re.sub(r"^(-?\d+)[.,](\d*?)0*$", r"\1.\2", fold(str(name))).removesuffix(".")
+
+
 def match_name(name: str, names: Iterable[str]) -> str | None:
-    if name in names:
-        return name
-    matches = [other for other in names if fold(other) == fold(name)]
+    matches = [name] if name in names else [n for n in names if name_key(n) == name_key(name)]
     return matches[0] if len(matches) == 1 else None
 
 
@@ -125,13 +172,11 @@ def listed(values: Iterable[object], most: int = 8) -> str:
     return ", ".join(map(shown, values[:most])) + more
 
 
-def check_size(n_rows: int, n_columns: int) -> None:
-    if n_columns > MAX_COLUMNS:
+def check_size(n_rows: int, n_columns: int, *, as_text: bool = False) -> None:
+    most = MAX_TEXT_CELLS if as_text else MAX_CELLS
+    if n_columns > MAX_COLUMNS or n_rows * n_columns > most:
+        limit = f"{MAX_COLUMNS:,} columns" if n_columns > MAX_COLUMNS else f"{most:,} cells"
         raise UnsuitableFileError(
-            f"the table has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}"
-        )
-    if n_rows * n_columns > MAX_CELLS:
-        raise UnsuitableFileError(
-            f"the table has {n_rows:,} rows of {n_columns:,} columns; "
-            f"the limit is {MAX_CELLS:,} cells"
+            f"the table has {n_rows:,} rows of {n_columns:,} columns; the limit is {limit}"
+            + as_text * f" ({MAX_CELLS:,} cells in Parquet, or in a CSV file of whole rows only)"
         )

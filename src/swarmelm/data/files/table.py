@@ -3,41 +3,23 @@
 import os
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from swarmelm.data.files.formats import naming, read_raw
 from swarmelm.data.files.header import TARGET_NAME
-from swarmelm.data.files.raw import Column, Options, RawTable, shown
+from swarmelm.data.files.raw import Column, Options, RawTable, as_tuple, listed, shown
 from swarmelm.data.files.values import ColumnReader
 
 
-@dataclass
-class Table:
-    X: pd.DataFrame
-    y: pd.Series
-    reader: ColumnReader
-    doubt: str | None  # why the default target may be the wrong one
-
-
 def read_table(
-    path: str | os.PathLike[str],
-    target: Column | None = None,
-    *,
-    header: bool | None = None,
-    skip_rows: int = 0,
-    separator: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-    sheet: str | int | None = None,
-    missing: Sequence[str] = (),
-    categorical: Sequence[Column] = (),
-    drop: Sequence[Column] = (),
-) -> tuple[pd.DataFrame, pd.Series]:
-    """Read delimited text, ARFF, KEEL, LIBSVM, .mat, .xlsx, .xls or Parquet.
+    path: str | os.PathLike[str], target: Column | Sequence[Column] | None = None, **options: Any
+) -> tuple[pd.DataFrame, Any]:
+    """Read delimited text, ARFF, KEEL, LIBSVM, .mat, .xlsx, .xls, .ods or Parquet.
 
     Ordinary files need no options. Where a file can be read in two ways, the error names the
     option that settles it, spelt as on the command line (``--skip-rows`` is ``skip_rows``).
@@ -45,8 +27,10 @@ def read_table(
     Parameters
     ----------
     path : str or path
-    target : str or int, optional
+    target : str, int or a list of them, optional
         A column's name, or its position from 0. By default the format's own, else the last.
+    target_file : str or path, optional
+        A second file that holds the targets, row for row.
     header : bool, optional
         Whether a row names the columns. Without one they are ``column0``, ``column1``, ...
     skip_rows : int
@@ -58,8 +42,10 @@ def read_table(
         Any that Python knows.
     sheet : str or int, optional
         A workbook's sheet, or a .mat file's variables as ``"features,target"``.
-    missing : list of str
-        More ways to write a missing value, such as ``"-999"``.
+    transpose : bool, optional
+        Whether a .mat file holds a sample in each column.
+    missing, not_missing : list of str
+        More ways to write a missing value, such as ``"-999"``; and words that are none, ``"NA"``.
     categorical : list of str or int
         Columns to keep as text though they hold numbers.
     drop : list of str or int
@@ -70,47 +56,68 @@ def read_table(
     X : DataFrame
         Every other column, with NaN for a missing value. ``X.attrs["notes"]`` lists what had to
         be interpreted, such as skipped titles.
-    y : Series
+    y : Series, or a DataFrame of several targets
 
     Raises
     ------
     ValueError
         If the file is empty, ragged, ambiguous or too large, or holds an infinity.
     """
-    options = Options(
-        header, skip_rows, separator, decimal, encoding, sheet, missing, categorical, drop
-    )
     with naming(Path(path)):
-        table = split_target(Path(path), target, options)
-    if table.doubt:
-        warnings.warn(f"{Path(path).name}: {table.doubt}", stacklevel=2)
-    table.X.attrs["notes"] = table.reader.table.notes
-    return table.X, table.y
+        reading = Options(as_tuple(target), **options)
+        X, y, doubt = split_target(Path(path), ColumnReader(read_raw(Path(path), reading), reading))
+    if doubt:
+        warnings.warn(f"{Path(path).name}: {doubt}", stacklevel=2)
+    return X, y
 
 
-def split_target(path: Path, target: Column | None, options: Options) -> Table:
-    raw = read_raw(path, options)
-    reader = ColumnReader(raw, options)
+def split_target(
+    path: Path, reader: ColumnReader, task: str | None = None, least: int = 1
+) -> tuple[pd.DataFrame, Any, str | None]:
+    """At least ``least`` inputs, the targets, and why the default target may be the wrong one."""
+    raw, options = reader.table, reader.options
     dropped = {raw.find(column, "--drop") for column in options.drop}
-    name = raw.target if target is None else raw.find(target, "--target")
-    if name in dropped:
+    targets = list(dict.fromkeys(raw.find(column, "--target") for column in options.target))
+    targets = targets or [name for name in raw.targets if name not in dropped] or raw.targets
+    for name in dropped.intersection(targets):
         raise ValueError(f"{shown(name)} is the target, so --drop cannot take it")
-    columns = {name: reader.read(name) for name in raw.columns if name not in dropped}
-    if len(columns) < 2:
+    if others := [name for name in raw.not_inputs if name not in targets]:
+        raw.notes.append(f"left out, as the file does not give them as inputs: {listed(others)}")
+    names = [name for name in raw.columns if name not in dropped and name not in others]
+    if len(names) < least + max(len(targets), 1):
         raise ValueError(
             "it needs a target and at least one more column, but has "
-            + (f"only {shown(next(iter(columns)))}" if columns else "none")
-            + "; if its columns were not told apart, name the --separator"
+            f"{'only ' + listed(names) if names else 'none'}; "
+            "if its columns were not told apart, name the --separator"
         )
+    labels = (targets or names[-1:]) if task == "classification" else []
+    columns = {name: _read_column(reader, name, name in labels) for name in names}
     doubt = None
-    if name is None:
+    if not targets:
         name, doubt = _default_target(path, raw, columns)
-    y = columns.pop(name)
-    return Table(pd.DataFrame(columns), y, reader, doubt)
+        targets = [name]
+    y = [columns.pop(name) for name in targets]
+    X = pd.DataFrame(columns, y[0].index, copy=False)
+    X.attrs["notes"] = raw.notes
+    if len(y) > 1:
+        return X, pd.concat(y, axis=1), doubt
+    classifies = task == "classification" or (task is None and holds_classes(y[0]))
+    return X, reader.as_labels(y[0]) if classifies else y[0], doubt
+
+
+def _read_column(reader: ColumnReader, name: str, is_labels: bool) -> pd.Series:
+    """Labels that are no clean column of numbers are text."""
+    if is_labels:
+        with suppress(ValueError):
+            if (column := reader.read(name)).dtype.kind != "M":
+                return column
+    return reader.read_text(name) if is_labels else reader.read(name)
 
 
 def holds_classes(column: pd.Series) -> bool:
     """Whether a target is text, has two values, or has a few whole numbers that recur."""
+    if column.dtype.kind == "f" and column[:100].nunique() > 2 and (column[:100] % 1).any():
+        return False  # Counting the values of a long column would take longer than reading it.
     counts = column.value_counts()
     if column.dtype.kind not in "iuf" or len(counts) <= 2:
         return True
@@ -141,14 +148,17 @@ def _default_target(
         if named and not TARGET_NAME.fullmatch(last):
             return last, f"{taken}; if it is {shown(named[0])}, pass --target {shown(named[0])}"
         return last, None
-    if (
-        is_free_text(columns[first])
-        or not holds_classes(columns[first])
-        or holds_classes(columns[last])
-    ):
+    if is_free_text(columns[first]) or holds_classes(columns[last]):
         return last, None
-    # The data files of the original ELM code, which have no extension, put the label first.
-    if raw.separator == " " and not path.suffix and columns[first].dtype.kind == "i":
-        raw.notes.append("the label was taken to come first, as in the original ELM code's files")
+    # The data files of the original ELM code, which have no extension, put the target first.
+    like_elm = raw.separator == " " and not path.suffix
+    if not holds_classes(columns[first]):
+        doubt = f"{taken}, but the original ELM code's files put it first; if so, pass --target 0"
+        return last, doubt if like_elm else None
+    if like_elm and columns[first].dtype.kind == "i":
+        raw.notes.append(
+            f"the first column, {shown(first)}, was taken as the target, as in the original ELM "
+            "code's files; --target=-1 takes the last"
+        )
         return first, None
     return last, f"{taken}, but the first looks like class labels; if it is, pass --target 0"

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +13,8 @@ import pandas as pd
 from swarmelm.data.files.cells import MISSING, Number, is_blank, is_currency, read_number
 from swarmelm.data.files.raw import Options, RawTable, fold, listed, shown
 
-_PLAIN_NUMBERS = re.compile(r"[-+0-9.,eE\n]*")
-_DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_PLAIN_NUMBERS = re.compile(r"[-+0-9.eE]*")
+_DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _TRUTH = {"true": 1.0, "false": 0.0}
 _DATE_NAME = re.compile(r"(?i)(\b|_)(date|datum)(\b|_)|日期")
 _DATE = re.compile(
@@ -39,13 +41,18 @@ def category_key(text: str) -> str:
 class ColumnReader:
     """Reads the columns of one table, adding to its notes whatever it had to interpret."""
 
-    def __init__(self, table: RawTable, options: Options) -> None:
-        self.table = table
-        self.options = options
-        self.missing = MISSING | {str(marker).strip() for marker in options.missing}
+    def __init__(
+        self, table: RawTable, options: Options, decimals: Mapping[str, str] | None = None
+    ) -> None:
+        """``decimals`` are the marks that the columns had when a model was fitted."""
+        self.table, self.options, self.decimals = table, options, decimals or {}
+        marks = {str(mark).strip() for mark in (*options.missing, *options.like.missing)}
+        self.own_missing = marks - set(options.not_missing)
+        kept = (*options.not_missing, *options.like.style.not_missing)
+        self.missing = MISSING.difference(kept) | self.own_missing
         self.missing_numbers = [
-            self._value(number, "--missing")
-            for number in map(read_number, map(str, options.missing))
+            number.readings.get(options.decimal or ".", max(number.readings.values()))
+            for number in map(read_number, self.own_missing)
             if number and not number.unit
         ]
         self.text = table.declared_text | {
@@ -60,7 +67,8 @@ class ColumnReader:
         cells = self.table.columns[name]
         if cells.dtype.kind == "b":
             return pd.Series(cells, name=name)
-        values = self._numbers(name, required=name in self.table.declared_numbers)
+        declared = name in self.table.declared_numbers
+        values = self._numbers(name, required=declared)
         if values is None:
             text = self.read_text(name)
             words = text.dropna().unique()
@@ -68,30 +76,41 @@ class ColumnReader:
                 truth = text.str.lower().map(_TRUTH)
                 return truth if truth.hasnans else truth.astype(bool)
             return self._as_dates(text) if all(map(_DATE.fullmatch, words)) else text
-        if (
-            _DATE_NAME.search(name)
-            and 20_000 < np.fmin.reduce(values) <= np.fmax.reduce(values) < 60_000
-        ):
+        dated = not declared and _DATE_NAME.search(name)
+        if dated and 20_000 < np.fmin.reduce(values) <= np.fmax.reduce(values) < 60_000:
             self.table.notes.append(f"{shown(name)} was read as a spreadsheet's day numbers")
             return pd.Series(pd.to_datetime(values, unit="D", origin="1899-12-30"), name=name)
-        whole = (np.abs(values) < 2**53).all() and (values == np.round(values)).all()
-        return pd.Series(values.astype(np.int64) if whole else values, name=name)
+        whole = not values[0] % 1 and (values == values.round()).all() and abs(values).max() < 2**53
+        return pd.Series(values.astype(np.int64) if whole else values, name=name, copy=False)
+
+    def as_labels(self, column: pd.Series) -> pd.Series:
+        """The column as text, if as numbers two labels would merge, as 1.1 and 1.10 would."""
+        name = str(column.name)
+        written = map(as_written, pd.unique(self.table.columns[name][column.notna()]))
+        labels = {re.sub(r"^\+|[.,]0+$", "", label).lower() for label in written}  # 1 is +1.0
+        if column.dtype.kind == "O" or len(labels) <= column.nunique():
+            return column
+        self.table.notes.append(f"labels are text, so {shown(name)} has {listed(sorted(labels))}")
+        return self.read_text(name).where(column.notna())
 
     def read_numbers(self, name: str) -> pd.Series:
-        return pd.Series(self._numbers(name, required=True), name=name)
+        return pd.Series(self._numbers(name, required=True), name=name, copy=False)
 
-    def read_text(self, name: str) -> pd.Series:
+    def read_text(self, name: str, known: Collection[str] = ()) -> pd.Series:
+        """The column as text. ``known`` are a model's categories, none of which is missing."""
         codes, cells = pd.factorize(self.table.columns[name], use_na_sentinel=False)
         words = [unicodedata.normalize("NFC", as_written(cell)) for cell in cells]
-        if name in self.table.declared_text:  # where "NA" may be North America
-            missing = {"", "?", "<null>", *self.options.missing}
-        else:
-            words, missing = (
-                self._merge_spellings(name, words, np.bincount(codes)),
-                set(self.missing),
-            )
+        missing = {"", *self.own_missing}
+        if name not in self.table.declared_text:  # where "NA" may be North America
+            missing |= self.missing.difference(known)
+            if not known:
+                words = self._merge_spellings(name, words, np.bincount(codes))
+            for word in filter(str.isalpha, (missing - self.own_missing).intersection(words)):
+                self.table.notes.append(
+                    f"in {shown(name)}, {word!r} was read as missing; --not-missing {word} keeps it"
+                )
         kept = np.array([np.nan if word in missing else word for word in words], dtype=object)
-        return pd.Series(kept[codes], name=name, dtype="str")
+        return pd.Series(kept[codes], name=name).infer_objects()
 
     def _merge_spellings(self, name: str, words: list[str], counts: np.ndarray) -> list[str]:
         keys = [word if word in self.missing else category_key(word) for word in words]
@@ -111,12 +130,14 @@ class ColumnReader:
         """The column as floats; None if it is text. Numbers with a stray word are refused."""
         column = self.table.columns[name]
         if column.dtype.kind in "biuf":
-            values = column.astype(float)
+            values = column.astype(float, copy=False)
+            if len(self.table.marks) == 1:
+                self.table.style.decimals[name] = min(self.table.marks)
         else:
             codes, cells = pd.factorize(column)
             present = np.array([cell not in self.missing for cell in cells])
             distinct = np.full(len(cells), np.nan)
-            found = self._plain_numbers(cells[present])
+            found = self._plain_numbers(name, cells[present])
             if found is None:
                 found = self._spelt_numbers(
                     name, cells[present], np.bincount(codes)[present], required
@@ -126,7 +147,8 @@ class ColumnReader:
             distinct[present] = found
             values = distinct[codes]
         if self.missing_numbers:
-            values[np.isin(values, self.missing_numbers)] = np.nan
+            values = np.where(np.isin(values, self.missing_numbers), np.nan, values)
+        self.table.style.units.setdefault(name, "")
         if np.isinf(values).any():
             row = int(np.isinf(values).argmax())
             raise ValueError(
@@ -135,27 +157,17 @@ class ColumnReader:
             )
         return values
 
-    def _plain_numbers(self, cells: np.ndarray) -> np.ndarray | None:
+    def _plain_numbers(self, name: str, cells: np.ndarray) -> np.ndarray | None:
         """The quick way, for a column that holds nothing but numbers as programs write them."""
         written = [cell for cell in cells if isinstance(cell, str)]
-        joined = "\n".join(written)
-        if not _PLAIN_NUMBERS.fullmatch(joined):
-            return None
-        mark = "," if "," in joined else "."
-        marked = (cell for cell in written if mark in cell)
-        unsettled = mark in joined and self.options.decimal != mark
-        if unsettled and (
-            self.options.decimal or all(map(_DECIMAL_OR_THOUSANDS.fullmatch, marked))
-        ):
-            return None
-        if mark == ",":
-            if "." in joined:
-                return None
-            cells = np.array([str(cell).replace(",", ".") for cell in cells], dtype=object)
-        try:
-            return cells.astype(float)
-        except ValueError:
-            return None
+        pointed = [cell for cell in written if "." in cell]
+        unsure = self.options.decimal == "," or all(map(_DECIMAL_OR_THOUSANDS.fullmatch, pointed))
+        if _PLAIN_NUMBERS.fullmatch("".join(written)) and not (pointed and unsure):
+            with suppress(ValueError):
+                values = cells.astype(float)
+                self.table.style.decimals |= {name: "."} if pointed else {}
+                return values
+        return None
 
     def _spelt_numbers(
         self, name: str, cells: np.ndarray, counts: np.ndarray, required: bool
@@ -192,39 +204,42 @@ class ColumnReader:
             )
         if blank.any():
             self.table.notes.append(f"in {shown(name)}, read as missing: {listed(cells[blank])}")
-        marks = _decimal_marks(numbers)
-        return np.array(
-            [
-                self._value(number, name, cell, marks) if number else np.nan
-                for number, cell in zip(numbers, cells, strict=True)
-            ]
-        )
+        mark = self._decimal_mark(name, cells, numbers)
+        self.table.style.units[name] = unit
+        # A number that does not fit the column's mark has only one reading.
+        readings = (number.readings if number else {mark: np.nan} for number in numbers)
+        return np.array([each.get(mark, min(each.values())) for each in readings])
 
-    def _value(
-        self, number: Number, name: str, cell: str = "", marks: frozenset[str] = frozenset()
-    ) -> float:
-        """One of a cell's readings: 1,234 is settled by its column, else by the whole file."""
-        values = set(number.readings.values())
-        if len(values) == 1:
-            return values.pop()
-        if self.options.decimal or not cell:
-            return number.readings[self.options.decimal or "."]
-        marks = marks or self._file_marks
-        separator = self.table.separator
-        if not marks and (separator == "," or (separator != ";" and "." in cell)):
-            marks = frozenset(".")
+    def _decimal_mark(self, name: str, cells: np.ndarray, numbers: list[Number | None]) -> str:
+        """What settles 1,234: its column, else a model's memory, else the rest of the file."""
+        marks = set(self.options.decimal or _decimal_marks(numbers))
+        pairs = zip(cells, numbers, strict=True)
+        cell, number = next(((c, n) for c, n in pairs if _is_ambiguous(n)), ("", None))
+        if number and not marks:
+            remembered = set(self.decimals.values())
+            marks = set(self.decimals.get(name) or remembered) | (self.file_marks - remembered)
+            separator = self.table.separator
+            if not marks and (separator == "," or (separator != ";" and "." in cell)):
+                marks = {"."}
+        if number and len(marks) != 1:
+            raise ValueError(
+                f"{self._place(name, cell)} has {shown(cell)} in column {shown(name)}, which may "
+                f"be {number.readings['.']:g} or {number.readings[',']:g}; "
+                "pass --decimal . for the first or --decimal , for the second"
+            )
+        mark = max(marks, default=".")
         if len(marks) == 1:
-            return number.readings[min(marks)]
-        raise ValueError(
-            f"{self._place(name, cell)} has {shown(cell)} in column {shown(name)}, which may be "
-            f"{number.readings['.']:g} or {number.readings[',']:g}; "
-            "pass --decimal . for the first or --decimal , for the second"
-        )
+            self.table.style.decimals[name] = mark
+        if number and mark not in cell:
+            value = number.readings[mark]
+            self.table.notes.append(f"in {shown(name)}, {shown(cell)} is {value:g} (see --decimal)")
+        return mark
 
     @cached_property
-    def _file_marks(self) -> frozenset[str]:
-        columns = (cells[:1000] for cells in self.table.columns.values() if cells.dtype == object)
-        return _decimal_marks([read_number(cell) for cells in columns for cell in set(cells)])
+    def file_marks(self) -> frozenset[str]:
+        columns = (c[:1000] for name, c in self.table.columns.items() if name not in self.text)
+        cells = {cell for column in columns if column.dtype == object for cell in column}
+        return self.table.marks | _decimal_marks(list(map(read_number, cells)))
 
     def _place(self, name: str, cell: str) -> str:
         return self.table.place(int((self.table.columns[name] == cell).argmax()))
@@ -262,6 +277,10 @@ def as_written(cell: object) -> str:
     if isinstance(cell, float | np.floating):
         return "" if np.isnan(cell) else str(cell).removesuffix(".0")
     return str(cell)
+
+
+def _is_ambiguous(number: Number | None) -> bool:
+    return number is not None and len(set(number.readings.values())) > 1
 
 
 def _decimal_marks(numbers: list[Number | None]) -> frozenset[str]:

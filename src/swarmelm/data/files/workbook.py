@@ -1,11 +1,9 @@
-"""Excel workbooks, .xlsx and .xls."""
+"""Workbooks: .xlsx, .xlsb, .xls and .ods."""
 
-import datetime
 import io
 import re
-import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from typing import Any
 
 from swarmelm.data.files.raw import (
     MAX_BYTES,
@@ -18,107 +16,73 @@ from swarmelm.data.files.raw import (
     shown,
 )
 
-Sheets = Iterator[tuple[str, bool, Iterable[Iterable[object]]]]  # name, whether visible, rows
-
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def read_sheet(content: bytes, chosen: str | int | None, notes: list[str]) -> list[Row]:
     """The rows of the chosen sheet, or else of the one that clearly holds the data."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # about styles and extensions
-        sheets = list(_xlsx(content, notes) if content.startswith(b"PK") else _xls(content))
-        names = [name for name, _, _ in sheets]
-        if chosen is not None:
-            positions = {str(i): name for i, name in enumerate(names)}
-            name = match_name(str(chosen), names) or positions.get(str(chosen))
-            if name is None:
-                raise UnsuitableFileError(
-                    f"--sheet {chosen!r} is none of the sheets {listed(names, 30)}"
-                )
-            return _rows(sheets[names.index(name)][2])
-        filled = {
-            name: rows for name, visible, cells in sheets if visible and (rows := _rows(cells))
-        }
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
+
+    if content.startswith(b"PK"):
+        _inspect(content, notes)
+    book = load_workbook(io.BytesIO(content))
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if chosen is not None:
+        names = {str(position): sheet.name for position, sheet in enumerate(sheets)}
+        name = match_name(str(chosen), names.values()) or names.get(str(chosen))
+        if name is None:
+            raise UnsuitableFileError(f"--sheet {chosen!r} is none of {listed(names.values(), 30)}")
+        return _rows(book.get_sheet_by_name(name))
+    visible = (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
+    filled = {name: rows for name in visible if (rows := _rows(book.get_sheet_by_name(name)))}
     if len(filled) < 2:
         return next(iter(filled.values()), [])
     sizes = {
-        name: sum(len(row) - row.count("") - 1 for _, row in rows) for name, rows in filled.items()
+        n: sum(max(len(c) - c.count("") - 1, 0) for _, c in rows) for n, rows in filled.items()
     }
-    rivals = [name for name in filled if sizes[name] >= max(sizes.values()) / 2]
-    if len(rivals) > 1:
+    name, *rivals = (name for name in filled if sizes[name] >= max(sizes.values()) / 2)
+    if rivals:
         raise UnsuitableFileError(
-            f"the sheets {listed(rivals, 30)} all hold tables; choose one with --sheet"
+            f"the sheets {listed([name, *rivals], 30)} all hold tables; choose one with --sheet"
         )
-    notes.append(
-        f"read the sheet {shown(rivals[0])}, the largest of {listed(filled)} (see --sheet)"
-    )
-    return filled[rivals[0]]
+    notes.append(f"read the sheet {shown(name)}, the largest of {listed(filled)} (see --sheet)")
+    return filled[name]
 
 
-def _xlsx(content: bytes, notes: list[str]) -> Sheets:
-    import openpyxl
-
+def _inspect(content: bytes, notes: list[str]) -> None:
+    """Look for what calamine does not report: sheets too large for it, and formulas never run."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise UnsuitableFileError(
-                "it is an archive but no .xlsx workbook; unpack it, or save as .xlsx"
-            )
+        if not {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(archive.namelist()):
+            raise UnsuitableFileError("it is an archive but no workbook; unpack it")
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise UnsuitableFileError(
-                f"it unpacks to more than the limit of {MAX_BYTES // 10**6} MB"
-            )
-        for member in archive.namelist():
-            if "worksheets/" in member and (cell := _UNCALCULATED.search(archive.read(member))):
+            raise UnsuitableFileError(f"it unpacks to over the limit of {MAX_BYTES // 10**6} MB")
+        for xml in (archive.read(name) for name in archive.namelist() if "worksheets/" in name):
+            # One far-off cell makes calamine allocate the whole rectangle, or end the process.
+            columns, n_rows = set(), 0
+            for cell in _FILLED.finditer(xml):
+                columns.add(cell[1])
+                n_rows = int(cell[2])
+            widths = (sum((c - 64) * 26**i for i, c in enumerate(name[::-1])) for name in columns)
+            check_size(n_rows, max(widths, default=0), as_text=True)
+            if formula := _UNCALCULATED.search(xml):
                 notes.append(
-                    f"formulas, as in cell {cell[1].decode()}, have no saved result and count as "
-                    "missing; open the workbook in a spreadsheet and save it"
+                    f"formulas, as in cell {formula[1].decode()}, have no saved result and count "
+                    "as missing; open the workbook in a spreadsheet and save it"
                 )
-    for sheet in openpyxl.load_workbook(
-        io.BytesIO(content), read_only=True, data_only=True
-    ).worksheets:
-        sheet.reset_dimensions()  # some programs record the wrong ones
-        yield sheet.title, sheet.sheet_state == "visible", sheet.iter_rows(values_only=True)
 
 
-def _xls(content: bytes) -> Sheets:
-    import xlrd
-
-    book = xlrd.open_workbook(file_contents=content, ragged_rows=True, logfile=io.StringIO())
-
-    def value(cell: xlrd.sheet.Cell) -> object:
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
-            return bool(cell.value)
-        return None if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
-
-    for sheet in book.sheets():
-        yield sheet.name, sheet.visibility == 0, (map(value, row) for row in sheet.get_rows())
-
-
-def _rows(values: Iterable[Iterable[object]]) -> list[Row]:
-    """The rows that hold anything, cut to the columns that hold anything."""
-    rows, used = [], set[int]()
-    for number, row in enumerate(values, 1):
-        cells = {
-            j: cell
-            for j, value in enumerate(row)
-            if value is not None and (cell := _cell(value)) != ""
-        }
-        if cells:
-            rows.append((number, cells))
-            used.update(cells)
-            check_size(len(rows), len(used))
+def _rows(sheet: Any) -> list[Row]:
+    """The sheet's rows, cut to the columns that hold anything."""
+    check_size(sheet.height, sheet.width, as_text=True)
+    rows = [list(map(_cell, row)) for row in sheet.to_python()]
+    used = [j for j, column in enumerate(zip(*rows, strict=True)) if column.count("") < len(rows)]
     # Empty columns inside the table keep their places, but not the gap before a far-off cell.
-    last = max(used, default=0)
-    columns = sorted(used.union(j for k in used for j in range(k, min(k + 20, last))))
-    return [(number, [cells.get(j, "") for j in columns]) for number, cells in rows]
+    kept = sorted({j for k in used for j in range(k, min(k + 20, used[-1] + 1))})
+    return [(sheet.start[0] + i, [row[j] for j in kept]) for i, row in enumerate(rows, 1) if kept]
 
 
 def _cell(value: object) -> Cell:
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() else value
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
     return str(value).upper() if isinstance(value, bool) else str(value).strip()
