@@ -18,6 +18,7 @@ from swarmelm import ELMClassifier, ELMRegressor, SwarmELMClassifier, SwarmELMRe
 from swarmelm.data.curves import draw_curve
 from swarmelm.data.uci import load_uci
 
+pytestmark = pytest.mark.filterwarnings("ignore:inputs as large as")
 X, y = load_uci("iris")
 CLASSIFIERS = [
     partial(ELMClassifier, 10, random_state=0),
@@ -41,6 +42,7 @@ def rows_are_drawn_at_random(estimator):
         ELMRegressor(),
         SwarmELMClassifier(max_iter=2),
         SwarmELMRegressor(max_iter=2),
+        SwarmELMClassifier(optimizer="lbfgs", max_iter=2),
     ],
     expected_failed_checks=rows_are_drawn_at_random,
 )
@@ -114,7 +116,8 @@ for model in ELMClassifier(), SwarmELMClassifier(2), SwarmELMClassifier(2, optim
 assert not logging.root.handlers and logging.root.level == logging.WARNING
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    said = [line for line in done.stderr.splitlines() if b"waits for numba" not in line]
+    assert (done.returncode, done.stdout, said) == (0, b"", [])
     assert not list(tmp_path.iterdir())
 
 

@@ -39,13 +39,16 @@ class BaseELM(Network):
                 stacklevel=3,
             )
 
+    def _ridge(self) -> float:
+        return float(self.alpha)
+
     def _learn(self, rows: Rows, *, reset: bool = True) -> None:
         layer = self.hidden_weights_, self.hidden_bias_, self.activation
         self._factor: Any = fold_rows(rows, *layer, None if reset else self._factor)
         self.n_samples_seen_: int = len(rows.X) + (0 if reset else self.n_samples_seen_)
         n_hidden = len(self.hidden_bias_)
         self.output_weights_ = solve_factor(
-            self._factor, n_hidden, self.alpha, self.n_samples_seen_
+            self._factor, n_hidden, self._ridge(), self.n_samples_seen_
         )
 
 

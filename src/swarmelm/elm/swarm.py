@@ -1,10 +1,11 @@
 """ELMs whose hidden layer is found by an optimiser."""
 
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from joblib import cpu_count
@@ -16,10 +17,12 @@ from swarmelm.elm.base import Classifier, Regressor
 from swarmelm.elm.compiled import compile_fitness
 from swarmelm.elm.fitness import FITNESSES, Fitness, Rows
 from swarmelm.elm.folds import hold_out
+from swarmelm.elm.gradient import LBFGS, MIN_ALPHA
 from swarmelm.elm.least_squares import one_blas_thread
 from swarmelm.elm.network import unpack
 from swarmelm.elm.plain import BaseELM
 from swarmelm.optimize import Optimizer, Problem, make_optimizer, minimize
+from swarmelm.optimize.problem import Objective
 
 DEFAULT_ITERATIONS = 50
 
@@ -39,6 +42,8 @@ class _SwarmELM(BaseELM):
     n_jobs: int | None = None
     verbose: bool = False
     random_state: Any = None
+    # Under scikit-learn's metadata routing, a splitter's groups reach fit only on request.
+    __metadata_request__fit: ClassVar = {"groups": False}
 
     def fit(
         self,
@@ -69,7 +74,6 @@ class _SwarmELM(BaseELM):
             raise ValueError(f"optimizer_options must be a dict, not {self.optimizer_options!r}")
         if self.n_jobs not in range(-64, 0):  # -1 is every core, -2 all but one, as in joblib
             check_count("n_jobs", self.n_jobs, optional=True)
-        optimizer = make_optimizer(self.optimizer, **(self.optimizer_options or {}))
         rng = make_generator(self.random_state)
 
         validating = self.fitness == "validation"
@@ -87,15 +91,28 @@ class _SwarmELM(BaseELM):
                 f"{len(train.X)} samples and {self.n_hidden} nodes"
             )
         fitness = Fitness(
-            train, validation, self.n_hidden, self.fitness, self.activation, float(self.alpha)
+            train, validation, self.n_hidden, self.fitness, self.activation, self._ridge()
         )
-        self._warn_if_saturated(rows.X)
         with one_blas_thread():  # n_jobs shares the candidates out instead
-            self._search(fitness, optimizer, rng)
+            self._search(fitness, rng)
             self._learn(rows)
         return self
 
-    def _search(self, fitness: Fitness, optimizer: Optimizer, rng: np.random.Generator) -> None:
+    def _ridge(self) -> float:
+        return max(float(self.alpha), MIN_ALPHA if self.optimizer == "lbfgs" else 0.0)
+
+    def _search(self, fitness: Fitness, rng: np.random.Generator) -> None:
+        options = self.optimizer_options or {}
+        objective: Objective = fitness
+        if self.optimizer == "lbfgs":
+            if options:
+                raise ValueError(f'"lbfgs" takes no optimizer_options, not {options!r}')
+            optimizer: Optimizer = LBFGS(fitness)
+            limit = sys.float_info.max  # Weight decay takes the place of the box.
+        else:
+            optimizer, limit = make_optimizer(self.optimizer, **options), 1.0
+            self._warn_if_saturated(fitness.train.X)
+            objective = compile_fitness(fitness, n_jobs=_count_threads(self.n_jobs or 1))
         max_iter = self.max_iter
         if max_iter is None and self.max_evals is None:
             max_iter = DEFAULT_ITERATIONS
@@ -110,8 +127,8 @@ class _SwarmELM(BaseELM):
 
         try:
             result = minimize(
-                compile_fitness(fitness, n_jobs=_count_threads(self.n_jobs or 1)),
-                np.tile([-1.0, 1.0], ((fitness.train.X.shape[1] + 1) * self.n_hidden, 1)),
+                objective,
+                np.tile([-limit, limit], ((fitness.train.X.shape[1] + 1) * self.n_hidden, 1)),
                 optimizer,
                 max_iter=max_iter,
                 max_evals=self.max_evals,
@@ -150,7 +167,7 @@ class SwarmELMRegressor(Regressor, _SwarmELM):
     n_hidden, activation, alpha, random_state
         As in ``ELMRegressor``.
     optimizer : str or optimiser object
-        As ``method`` in ``minimize``.
+        As ``method`` in ``minimize``, or "lbfgs", which follows the gradient and has no box.
     optimizer_options : dict, optional
         The optimiser's settings, such as ``{"boundary": "absorb"}``.
     max_iter, max_evals : int, optional

@@ -163,8 +163,9 @@ def minimize(
 
     if not np.isfinite(problem.best_value):
         raise ValueError(f"the objective gave no finite value in {problem.n_evals} evaluations")
-    too_short = problem.n_evals == max_evals and max_evals < 2 * history[0]["evals"]
-    if too_short and len(history) <= 2 and not isinstance(optimizer, RandomSearch):
+    cut_short = problem.n_evals == max_evals and problem.iteration != max_iter
+    under_two = len(history) <= 2 and problem.n_evals < 2 * history[0]["evals"]
+    if cut_short and under_two and not isinstance(optimizer, RandomSearch):
         warnings.warn(
             f"max_evals={max_evals} is under two iterations, so the search is little more than "
             "random search: raise max_evals or lower n_particles",
@@ -199,7 +200,8 @@ def make_optimizer(method: Any, /, **options: Any) -> Optimizer:
     else:
         raise ValueError(
             f"the method must be one of {', '.join(map(repr, OPTIMIZERS))}, an optimiser object "
-            f"or, with swarmelm[mealpy] installed, a mealpy name such as 'gwo', not {method!r}"
+            f"or, with swarmelm[mealpy] installed, a mealpy name such as 'gwo', not {method!r} "
+            "(the estimators also take 'lbfgs')"
         )
     known = list(getattr(optimizer, "__dataclass_fields__", ()))
     for name in options:

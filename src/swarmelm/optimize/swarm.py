@@ -47,7 +47,7 @@ class Swarm:
         """Mark the particles inside the box, or return None if the boundary rule lets none out."""
         if self.settings.boundary != "invisible":
             return None
-        return ~self._outside(self.position).any(axis=1)
+        return np.logical_not(self._outside(self.position).any(axis=1))
 
     def remember(self, values: Array) -> None:
         """Update the personal bests and the swarm's best from the particles' fitness."""
