@@ -42,6 +42,9 @@ class Draft:
         """Copy the files to ``figures``. Only a finished set replaces a finished one."""
         manifest, path = self.manifest, self.manifest.path(figures)
         with figures_lock(figures):
+            if not self.files() and not manifest.items:  # A lesson shows all and keeps nothing.
+                mark_unfinished(figures, manifest.name, not self.finished)
+                return
             if path.is_file() and not self.finished:
                 return
             mark_unfinished(figures, manifest.name)

@@ -57,16 +57,18 @@ def execute_notebooks(
             print(f"These notebooks become the standard: {', '.join(changed)}", file=sys.stderr)
         for name in names if root != paths.CHECKOUT else ():
             mark_unfinished(root / "figures", name)
+        folders = set()
         for name in _with_time_left(names):
             reason = departure(name, {})
             folder = output_root(out, standard=not (quick or given or reason))
+            folders.add(folder)
             if folder != root:
                 print(f"{reason}, so its results go to {folder}", file=sys.stderr)
             variables = environment | {LOGISTICS["out"]: str(folder)}
             executed = execute(name, notebook_path(name), injected[name], variables)
             write_atomically(folder / "notebooks" / f"{name}.ipynb", _tidy(executed))
             mark_unfinished(root / "figures", name, False)
-    return folder if len(names) == 1 else root
+    return folder if len(folders) == 1 else root
 
 
 @contextmanager

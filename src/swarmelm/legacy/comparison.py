@@ -5,6 +5,7 @@ from itertools import product
 import pandas as pd
 
 from swarmelm.batch.notebook import Notebook
+from swarmelm.papers.cpso_tables import PUBLISHED, findings
 from swarmelm.papers.published import CPSO_RESULTS
 from swarmelm.report import plots
 from swarmelm.report.export import markdown_text
@@ -38,8 +39,7 @@ class Comparison:
         """Show each method's mean score and cost."""
         table = summarise(self.results, ["method"])
         if self.published is not None:
-            columns = ["paper_accuracy", "paper_sd", "paper_nodes", "paper_seconds"]
-            table = table.join(self.published[columns], on="method")
+            table = table.join(self.published[PUBLISHED], on="method")
         score = "Test accuracy" if self.classifying else f"RMSE in {markdown_text(self.unit)}"
         train, validation, test = self.source.sizes
         self.notebook.table(
@@ -75,29 +75,7 @@ class Comparison:
 
     def discuss(self, test: str = "signed-rank") -> None:
         """Say what the results mean for the paper's table."""
-        assert self.published is not None
-        ours, paper = self.scores.mean(), self.published["paper_accuracy"]
-        gaps = ours - paper
-        furthest = gaps.abs().idxmax()
-        pairs = product(self.swarms, ["ELM"])
-        tests = paired_tests(self.scores, self.source.test_share, pairs, test)
-        above, below = (side["method"] for side in clear_gaps(tests, "p_wilcoxon_holm"))
-        surviving = pd.concat(clear_gaps(tests, "p_corrected_t_holm"))["method"]
-        fitness = by_trial(self.results, "best_fitness")[self.swarms].mean()
-        keen, slack = fitness.idxmin(), fitness.idxmax()
-        self.notebook.say(
-            f"On {self.source.name.title()} the highest mean is {ours.idxmax()}'s, "
-            f"{ours.max():.2f}%; the highest published is {paper.idxmax()}'s, {paper.max():.2f}%.",
-            f"The mean furthest from its published value is {furthest}'s, by "
-            f"{gaps[furthest]:+.2f} points.",
-            f"Against the plain ELM ({ours['ELM']:.2f}%), Wilcoxon's test with Holm's correction "
-            f"over the swarms finds {listing(above, 'no swarm')} better and "
-            f"{listing(below, 'no swarm')} worse.",
-            f"By the corrected t-test, the gap is clear for {listing(surviving, 'no swarm')}.",
-            f"{keen} optimises best, to a validation RMSE of {fitness[keen]:.3f} against "
-            f"{fitness[slack]:.3f} for {slack}; on the test rows it is "
-            f"{ours[keen] - ours[slack]:+.2f} points from {slack}.",
-        )
+        self.notebook.say(*findings(self.results, self.source, test))
 
     def verdict(self) -> str:
         """Say, and return, whether a swarm beat the plain ELM and random search."""

@@ -7,13 +7,11 @@ import pandas as pd
 
 from swarmelm.batch.notebook import Notebook
 from swarmelm.data.curves import CURVES, X_LIMIT, noise_floor
-from swarmelm.papers.fwa import steady_score  # noqa: F401
+from swarmelm.papers.fwa import READING_TITLES, steady_score  # noqa: F401
 from swarmelm.report import plots
 from swarmelm.report.style import BLACK, BLUE, GREY, SKY, VERMILION, legend_below, panels
 from swarmelm.study.experiment import Method
 from swarmelm.study.measure import Curve, fit_trial
-
-READING_TITLES = {"train": "Fitness on training rows", "test": "Fitness on test rows (a leak)"}
 
 
 def reading_panels(rows: int = 1, height: float = 3.6) -> tuple[Any, dict[str, Any]]:

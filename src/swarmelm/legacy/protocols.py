@@ -27,14 +27,13 @@ from swarmelm.papers.fwa import (
     SINGLE,
 )
 from swarmelm.papers.fwa_claims import FireworksResults
-from swarmelm.papers.published import CPSO_DATA, FWA_BEST_NODES, FWA_PLATEAU, FWA_ROWS
+from swarmelm.papers.published import CPSO_DATA, FWA_PLATEAU, FWA_ROWS
 from swarmelm.study.controls import POOLED, method_name, outside_controls
 from swarmelm.study.experiment import Experiment, Method, stages
 from swarmelm.study.measure import Curve, trial_seeds
 
 ITERATIONS, PSO_ITERATIONS, ELM_DRAWS, DIMENSION = 50, 20, 100, 30
 SWARMS = ("pso", "gcpso", "cpso-s", "cpso-h", "gc-cpso-h")
-NODE_COUNTS = [*range(1, 21), *range(25, 51, 5)]
 DEFAULT, FIXED_EPSILON = "default", "epsilon fixed"
 
 
@@ -165,8 +164,6 @@ def run_table(
 
 def run_all(experiment: Experiment, node_counts: list[int]) -> FireworksResults:
     """Run the paper's experiments at its own settings."""
-    if missing := sorted({*FWA_BEST_NODES.values(), ELM_NODES} - set(node_counts)):
-        raise ValueError(f"node_counts must include {missing}, which the paper's claims are about")
     curves = {"sinc": FWA_PLATEAU, "gaussian": fwa.ITERATIONS}
     return FireworksResults(
         run_nodes(experiment, node_counts),

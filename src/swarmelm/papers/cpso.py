@@ -8,7 +8,7 @@ from swarmelm.optimize import CPSO, PSO
 from swarmelm.papers.published import CPSO_DATA, CPSO_RESULTS
 from swarmelm.study.measure import Table
 
-__all__ = ["dimension", "five_swarms", "paper_nodes", "uci_table"]
+__all__ = ["dimension", "five_swarms", "paper_nodes", "swarm_settings", "uci_table"]
 
 
 def uci_table(name: str) -> Table:
@@ -28,12 +28,18 @@ def dimension(name: str) -> int:
     return paper_nodes(name) * (int(CPSO_DATA.loc[name, "features"]) + 1)
 
 
+def swarm_settings(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of a notebook's ``parameters`` that all swarms share, as ``PSO`` names them."""
+    same_name = ("c1", "c2", "boundary", "max_velocity", "rho", "success_limit", "failure_limit")
+    return {name: parameters[name] for name in same_name if name in parameters} | {
+        "inertia": (parameters["inertia_start"], parameters["inertia_end"]),
+        "n_particles": parameters["particles"],
+    }
+
+
 def five_swarms(parameters: Mapping[str, Any]) -> dict[str, PSO | CPSO]:
     """Return the paper's optimisers by name, set as a notebook's ``parameters`` say."""
-    same_name = ("c1", "c2", "boundary", "max_velocity", "rho", "success_limit", "failure_limit")
-    shared = {name: parameters[name] for name in same_name}
-    shared["inertia"] = parameters["inertia_start"], parameters["inertia_end"]
-    shared["n_particles"] = parameters["particles"]
+    shared = swarm_settings(parameters)
     cooperative = shared | {"n_swarms": parameters["swarms"], "rescore": parameters["rescore"]}
     return {
         "PSO-ELM": PSO(**shared),

@@ -45,6 +45,10 @@ class FireworksResults:
     fits: pd.DataFrame
     table: pd.DataFrame
 
+    def __post_init__(self) -> None:
+        if missing := sorted({*FWA_BEST_NODES.values(), fwa.ELM_NODES} - set(self.nodes["nodes"])):
+            raise ValueError(f"node_counts must include {missing}, which the claims are about")
+
 
 def fwa_claims(results: FireworksResults) -> Iterator[Claim]:
     """Yield the paper's claims."""

@@ -8,6 +8,7 @@ from swarmelm.papers.cpso import uci_table
 from swarmelm.papers.cpso_claims import GCH, SWARMS
 from swarmelm.papers.published import CPSO_RESULTS, CPSO_TRIALS, FWA_RESULTS
 from swarmelm.papers.verdicts import NOT_REPRODUCED, REPRODUCED, VERDICTS
+from swarmelm.report.paper_tables import mean_sd
 from swarmelm.report.prose import listing
 from swarmelm.study.experiment import by_trial
 from swarmelm.study.statistics import LEVEL, mean_bands, paired_tests
@@ -17,6 +18,14 @@ def across_datasets(results: pd.DataFrame) -> pd.DataFrame:
     """Return mean accuracies: a row for each method, a column for each data set, and their mean."""
     means = results.pivot_table("accuracy", "method", "dataset", sort=False)
     return means.assign(mean=means.mean(axis=1)).rename_axis(columns=None)
+
+
+def as_printed(results: pd.DataFrame) -> pd.DataFrame:
+    """Return the same as mean ± sd, with the best on each data set in bold."""
+    groups = results.groupby(["dataset", "method"], sort=False)["accuracy"]
+    means, sds, names = groups.mean(), groups.std(), results["dataset"].unique()
+    cells = {name.title(): mean_sd(means[name], sds[name], best="max") for name in names}
+    return pd.DataFrame(cells).reset_index(names="Method")
 
 
 def tests_by_dataset(results: pd.DataFrame, pairs: list[tuple[str, str]]) -> pd.DataFrame:
