@@ -1,6 +1,7 @@
 """The command ``compare``."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,17 @@ def add_commands(subparsers: Any) -> None:
     reading.add_training_file(parser)
     add = parser.add_argument
     add("--methods", nargs="+", metavar="NAME", help="the methods to compare with the controls")
-    add("--trials", type=int, metavar="N", help="random splits, the same for every method")
+    add("--group", metavar="COL", help="keep the rows of one subject on one side of each split")
+    add("--ordered", action="store_true", default=None, help="always test on later rows")
+    add("--lags", type=int, metavar="N", help="forecast the target from the N rows before")
+    add("--test", type=Path, metavar="FILE", help="test on this file's rows")
+    add("--cv", type=int, metavar="K", help="repeat K stratified folds until there are --trials")
+    add(
+        "--metric",
+        metavar="NAME",
+        help="accuracy, balanced-accuracy, f1, auc or mcc; for a number, rmse, mae, r2 or mape",
+    )
+    add("--trials", type=int, metavar="N", help="splits, the same for every method")
     add("--seed", type=int, metavar="S", help="the seed that every trial's own is drawn from")
     add("--nodes", type=int, metavar="K", help="hidden nodes of every ELM but AutoELM")
     add("--evals", type=int, metavar="N", help="the fitness evaluations that each search may use")
@@ -26,23 +37,33 @@ def add_commands(subparsers: Any) -> None:
 def _compare(args: argparse.Namespace) -> None:
     from swarmelm.batch.execute import execute_notebooks
     from swarmelm.batch.page import OWN_DATA, build_report
-    from swarmelm.study.own_data import check_methods
+    from swarmelm.study.cautions import cautions
+    from swarmelm.study.experiment import Experiment
+    from swarmelm.study.own_data import TRIALS, check_methods, design_of
 
     methods = None
     if args.methods is not None:
         methods = [name for names in args.methods for name in names.lower().split(",") if name]
         check_methods(methods)
-    file = args.file.absolute()
-    if file.exists() and not (file.is_file() or file.is_dir()):
-        raise ValueError(
-            f"compare reads {args.file} more than once, so it must be a file, not a pipe"
-        )
-    out = (args.out or Path(f"{file.stem}-results")).expanduser().resolve()
-    if any(file.resolve().is_relative_to(out / folder) for folder in ("figures", "notebooks")):
-        raise ValueError(f"the results in {out} could overwrite {file.name}; choose another --out")
-    reading.load(args)
+    out = (args.out or Path(f"{args.file.absolute().stem}-results")).expanduser().resolve()
+    for file in filter(None, (args.file, args.test)):
+        if file.exists() and not (file.is_file() or file.is_dir()):
+            raise ValueError(f"compare reads {file} twice, so it must be a file, not a pipe")
+        if any(file.resolve().is_relative_to(out / part) for part in ("figures", "notebooks")):
+            raise ValueError(f"the results in {out} could overwrite {file.name}; choose --out")
+    # The notebook does all this again, but a refusal should come before anything is written.
+    problem = reading.load(args, aside=[args.group] if args.group else [], series=bool(args.lags))
+    if test := args.test and problem.read_like(args.test):
+        print(test.describe(), file=sys.stderr)
+    splitting = {"ordered": args.ordered, "cv": args.cv, "lags": args.lags}
+    trials = Experiment(args.trials or TRIALS).trials
+    cautions(design_of(problem, test, trials=trials, **splitting), args.metric)
     parameters = {
-        "file": str(file),
+        **splitting,
+        "file": args.file.absolute(),
+        "test_file": args.test and args.test.absolute(),
+        "group": args.group,
+        "metric": args.metric,
         "target": args.target,
         "task": args.task,
         "reader": reading.reader_options(args),

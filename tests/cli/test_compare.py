@@ -1,0 +1,69 @@
+"""The splits and scores of compare, from the command line to the files that it writes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from swarmelm.cli import main
+
+SMALL = "--methods spso --nodes 3 --evals 100 --jobs 1 --out out"
+FILES = "out/figures/beyond/your_data"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    return lambda line: (main(f"compare {line} {SMALL}".split()), *capsys.readouterr())
+
+
+def visits():
+    rng = np.random.default_rng(0)
+    ill = np.repeat([0, 0, 1] * 8, 4)
+    columns = {"patient_id": np.arange(96) // 4, "x": ill + rng.normal(0, 0.1, 96)}
+    return pd.DataFrame(columns).assign(kind=np.where(ill, "+1", "-1"))
+
+
+def test_grouped_folds_and_another_metric(run):
+    visits().to_csv("visits.csv", index=False)
+    status, out, err = run("visits.csv --group 0 --cv 4 --trials 3 --metric mcc")
+    assert status == 0, err
+    assert "Warning" not in out + err and "By MCC" in out and "tied at 1.000" in out
+    assert "Against the baseline, the majority class (0.000)" in out or "nothing clearly" in out
+    table = pd.read_csv(f"{FILES}.csv", index_col="method")
+    assert table.loc["Majority class", ["mcc", "trials"]].tolist() == [0, 4]
+    confusion = pd.read_csv(f"{FILES}_predictions.csv", dtype=str).to_numpy().tolist()
+    assert sorted(confusion) == [["+1", "+1", "32"], ["-1", "-1", "64"]]
+
+
+def test_a_lone_series_with_a_given_test_set(run):
+    series = pd.DataFrame(
+        {"day": pd.date_range("2031-01-01", periods=60), "load": np.arange(60.0) ** 2}
+    )
+    series[:50][::-1].to_csv("past.csv", index=False)
+    series[50:].to_csv("next.csv", index=False)
+    status, out, err = run("past.csv --lags 2 --test next.csv --metric mae --trials 2")
+    assert status == 0, err
+    assert "One test set cannot support a significance test" in out
+    table = pd.read_csv(f"{FILES}.csv", index_col="method")
+    assert table.loc["Last value", "mae"] == (59**2 - 49**2) / 10
+    assert pd.read_csv(f"{FILES}_tests.csv").filter(like="p_").isna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--group nobody", "'nobody'"),
+        ("--group kind", "target"),
+        ("--group patient_id --ordered", "cannot be combined"),
+        ("--metric r2", "for classification, --metric"),
+        ("--test absent.csv", "absent.csv"),
+        ("--lags 0", "--lags must be"),
+        ("--trials 1000000000", "at most"),
+    ],
+)
+def test_a_refusal_comes_before_any_file(run, tmp_path, flags, message):
+    visits().to_csv("visits.csv", index=False)
+    status, out, err = run(f"visits.csv {flags}")
+    assert (status, out) == (1, "")
+    assert message in err.splitlines()[-1]
+    assert not (tmp_path / "out").exists()

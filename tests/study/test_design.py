@@ -1,0 +1,275 @@
+"""How compare splits a user's rows, what it warns of, and that nothing leaks."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn import datasets, metrics
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from swarmelm import SwarmELMClassifier
+from swarmelm.data.uci import UCI_NAMES, load_uci
+from swarmelm.study import own_data
+from swarmelm.study.cautions import cautions
+from swarmelm.study.design import make_design, measure
+from swarmelm.study.measure import measure_trial
+from swarmelm.study.own_data import compare, own_methods, own_table
+
+QUICKLY = {"deadline": None, "derandomize": True, "max_examples": 15}
+SMALL = {"methods": [], "nodes": 4, "evals": 100}
+
+
+@pytest.fixture(autouse=True)
+def in_this_process(monkeypatch):
+    def run(trials):
+        return [trial.function(**trial.settings) for trial in trials]
+
+    monkeypatch.setattr(own_data, "run_trials", run)
+
+
+def patients(name="patient_id", labels=None):
+    """Forty patients of eight like rows each, with a label that nothing predicts."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(40, 6)).repeat(8, axis=0) + rng.normal(0, 0.1, (320, 6)))
+    X[name] = np.repeat([f"P{i}" for i in range(40)] if labels is None else labels, 8)
+    return X, rng.permutation(["sick", "well"] * 20).repeat(8)
+
+
+def walks(count=120):
+    steps = np.random.default_rng(0).normal(size=(count, 4))
+    table = pd.DataFrame(steps.cumsum(axis=0), columns=[*"abc", "load"])
+    return table.assign(date=pd.date_range("2031-01-01", periods=count)), table["load"]
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_the_default_split_gives_the_released_scores(task):
+    X, y = datasets.load_wine(return_X_y=True)
+    design, table = make_design(X, y, task), own_table(X, y, task)
+    for method in own_methods(design, ["elm-all"], nodes=4, evals=100):
+        for trial in (0, 1):
+            released = measure_trial(table, method.estimator, method.rows, 3, trial)
+            now = measure(design, method.estimator, method.rows, 3, trial)
+            assert all(now[key] == released[key] for key in released.keys() - {"seconds"})
+
+
+@settings(**QUICKLY)
+@given(
+    sizes=st.lists(st.integers(2, 9), min_size=8, max_size=20),
+    cv=st.sampled_from([None, 2, 4]),
+    task=st.sampled_from(["classification", "regression"]),
+)
+def test_no_group_is_on_two_sides(sizes, cv, task):
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    rows = np.arange(len(groups))
+    design = make_design(rows[:, None], rows % 2, task, group=groups, cv=cv)
+    for trial in range(4):
+        parts = design.deal(0, trial)
+        assert sorted(np.concatenate(parts)) == list(rows) and all(map(len, parts))
+        assert not any(set(groups[a]) & set(groups[b]) for a, b in combinations(parts, 2))
+
+
+@settings(**QUICKLY)
+@given(count=st.integers(20, 90), trials=st.integers(2, 10), seed=st.integers(0, 9))
+def test_ordered_rows_are_tested_later_and_once_whatever_the_files_order(count, trials, seed):
+    days = np.random.default_rng(seed).permutation(count)
+    X = pd.DataFrame({"when": pd.Timestamp("2031-01-01") + pd.to_timedelta(days, "D"), "x": days})
+    design = make_design(X, days, "regression", ordered=True, trials=trials)
+    assert list(design.X) == ["x"] and design.count(trials) == trials
+    tested = []
+    for trial in range(trials):
+        train, validation, test = (design.y[part] for part in design.deal(seed, trial))
+        assert train.max() < validation.min() <= validation.max() < test.min()
+        tested += list(test)
+    assert tested == list(range(count - len(tested), count))
+
+
+def test_folds_are_stratified_and_repeated_whole():
+    y = np.array(["a"] * 40 + ["b"] * 10)
+    design = make_design(np.arange(50)[:, None], y, "classification", cv=5)
+    assert (design.count(7), design.test_share) == (10, 1 / 4)
+    folds = [design.deal(0, trial)[2] for trial in range(10)]
+    assert all((y[fold] == "b").sum() == 2 for fold in folds)
+    assert sorted(np.concatenate(folds[:5])) == sorted(np.concatenate(folds[5:])) == [*range(50)]
+    assert set(folds[0]) not in [set(fold) for fold in folds[5:]]
+
+
+def test_lags_hold_past_values_only():
+    X, y = pd.DataFrame({"x": 100 + np.arange(30.0)}), np.arange(30.0)
+    design = make_design(X, y, "regression", lags=2, trials=3)
+    assert design.ordered and design.y[0] == 2
+    assert (design.X.sub(design.y, axis=0) == [99, -1, 98, -2]).all(axis=None)
+    assert make_design(None, y, "regression", lags=3, trials=3).X.iloc[0].tolist() == [2, 1, 0]
+
+
+def test_a_given_test_set_is_scored_in_the_targets_units():
+    X, y = datasets.load_diabetes(return_X_y=True, as_frame=True)
+    test = X[300:].iloc[:, ::-1], y[300:]
+    options = {"test": test, "extra": {"Line": LinearRegression()}, "metric": "mape", **SMALL}
+    results = compare(X[:300], y[:300], "regression", trials=2, predictions=True, **options)
+    assert results.attrs == {"metric": "mape", "test_share": None}
+    predicted = LinearRegression().fit(X[:300], y[:300]).predict(X[300:])
+    line = results.query("method == 'Line'").iloc[1]
+    assert line.mape == pytest.approx(
+        100 * metrics.mean_absolute_percentage_error(y[300:], predicted)
+    )
+    assert line.r2 == pytest.approx(metrics.r2_score(y[300:], predicted))
+    assert np.array(line.predictions)[:, :2] == pytest.approx(np.c_[y[300:], predicted])
+    assert results.mae[0] == pytest.approx(abs(y[300:] - y[:300].mean()).mean())
+
+
+def test_random_labels_are_learnt_only_without_groups():
+    options = {"extra": {"Nearest": KNeighborsClassifier(1)}, "trials": 8, **SMALL}
+    with pytest.warns(UserWarning, match="'patient_id'.*--group"):
+        leaky = compare(*patients(), "classification", **options)
+    grouped = compare(*patients(), "classification", group="patient_id", **options)
+    assert leaky.groupby("method")["accuracy"].mean()["Nearest"] > 99
+    assert grouped.groupby("method")["accuracy"].mean().max() < 65
+
+
+def test_nothing_beats_the_last_value_of_a_random_walk():
+    X, y = walks()
+    results = compare(X.drop(columns="load"), y, "regression", ordered=True, trials=4, **SMALL)
+    assert results.groupby("method")["test_rmse"].mean().idxmin() == "Last value"
+    last = results.query("method == 'Last value'")["mae"].mean()
+    assert last == pytest.approx(y.diff()[60:].abs().mean())
+
+
+class Spy(RegressorMixin, BaseEstimator):
+    """Notes the one input of the rows that it is given."""
+
+    seen = None
+
+    def __init__(self, setting=0):
+        self.setting = setting
+
+    def fit(self, X, y, groups=None, ordered=False):
+        self.learnt_ = X[:, 0]
+        Spy.seen.append((self.learnt_, groups, ordered))
+        return self
+
+    def predict(self, X):
+        return np.zeros(len(X))
+
+    def score(self, X, y):
+        Spy.seen.append((self.learnt_, X[:, 0], "scored"))
+        return 0.0
+
+
+@pytest.mark.parametrize(
+    "wrap", [lambda model: model, lambda m: make_pipeline(StandardScaler(), m)]
+)
+@pytest.mark.parametrize("ordered", [False, True])
+def test_an_estimators_own_tuning_respects_groups_and_order(ordered, wrap):
+    x = np.arange(60.0) if ordered else np.arange(60.0) % 12
+    options = {"ordered": True} if ordered else {"group": x}
+    design = make_design(x[:, None], x, "regression", **options)
+    Spy.seen = []
+    measure(design, wrap(GridSearchCV(Spy(), {"setting": [0]})), "pooled", 0, 1)
+    folds = [(train, held) for train, held, kind in Spy.seen if kind == "scored"]
+    assert len(folds) == 3
+    for train, held in folds:
+        assert train.max() < held.min() if ordered else not set(train) & set(held)
+    measure(design, wrap(Spy()), "pooled", 0, 1)
+    learnt, groups, told = Spy.seen[-1]
+    assert told == ordered
+    assert ordered or pd.factorize(groups)[0].tolist() == pd.factorize(learnt)[0].tolist()
+
+
+@pytest.mark.parametrize("options", [{"ordered": True}, {"group": np.arange(60) // 15}, {"cv": 3}])
+def test_every_kind_of_method_runs_on_every_split(options):
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    names = ["SPSO", "lbfgs", "auto", "svm"]
+    results = compare(
+        X, X[:, 0] > 0, "classification", methods=names, trials=2, evals=100, **options
+    )
+    assert results.groupby("method")["auc"].mean().drop("Majority class").min() > 0.5
+    assert set(results.dropna(subset="best_fitness")["evals"]) == {100}
+
+
+def test_every_search_gets_the_common_budget():
+    mealpy = pytest.importorskip("mealpy")
+    swarm = SwarmELMClassifier(3, max_iter=2, optimizer_options={"n_particles": 10})
+    extra = {"Mine": swarm, "Whales": mealpy.WOA.OriginalWOA(pop_size=10)}
+    X, y = load_uci("iris")
+    results = compare(X, y, "classification", methods=["gwo"], extra=extra, trials=2, evals=300)
+    searches = results.dropna(subset="best_fitness").groupby("method")["evals"].mean()
+    assert searches.to_dict() == dict.fromkeys(["Random search", "GWO-ELM", *extra], 300)
+    assert swarm.max_evals is None
+    piped = own_methods(
+        make_design(X, y, "classification"), [], {"P": make_pipeline(swarm)}, 3, 300
+    )
+    assert piped[-1].estimator[-1].max_evals == 300
+
+
+def flags(X, y, task, **options):
+    text = " ".join(cautions(make_design(X, y, task, **options)))
+    return [flag for flag in ("--group", "--ordered", "--metric") if flag in text]
+
+
+def test_an_identifier_is_noticed_by_its_name_or_by_its_rows():
+    numbers = np.random.default_rng(1).permutation(40)
+    assert flags(*patients("animal"), "classification") == ["--group"]
+    assert flags(*patients("animal", numbers), "classification") == ["--group"]
+    X, y = patients("Subject", numbers)
+    assert flags(X[["Subject", 0]], y, "classification") == ["--group"]
+    assert flags(X, y, "classification", group="Subject") == []
+
+
+def test_a_series_is_noticed_by_its_dates_or_by_its_rows():
+    X, y = walks()
+    noise = np.random.default_rng(0).normal(size=len(y))
+    assert flags(X[["a", "b"]], y, "regression") == ["--ordered"]
+    assert flags(X[["a", "b"]], noise > 0, "classification") == ["--ordered"]
+    assert flags(X[["a", "date"]].astype({"date": str}), noise, "regression") == ["--ordered"]
+    assert flags(X.set_index("date"), noise, "regression") == ["--ordered"]
+    assert flags(X, y, "regression", ordered=True) == []
+    assert flags(noise[:, None], np.sort(y), "regression") == []
+
+
+@pytest.mark.parametrize("name", [*UCI_NAMES, "wine", "digits", "breast_cancer"])
+def test_ordinary_data_raises_no_alarm_about_groups_or_order(name):
+    X, y = (
+        load_uci(name) if name in UCI_NAMES else getattr(datasets, f"load_{name}")(return_X_y=True)
+    )
+    assert flags(X, y, "classification") == ["--metric"] * (name in ("ecoli", "glass"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"group": "who"}, "--group must be one of"),
+        ({"group": [1, 2]}, "each of the 20 rows"),
+        ({"group": [1, 2] * 10}, "at least 4 groups"),
+        ({"group": [None, *range(19)]}, "in every row"),
+        ({"group": "x", "ordered": True}, "cannot be combined"),
+        ({"group": "x", "test": (pd.DataFrame({"x": [3], "z": 0}), [1])}, "in the --test set too"),
+        ({"cv": 3, "test": ([[1]], [1])}, "cannot be combined"),
+        ({"test": (pd.DataFrame({"x": [1]}), [1])}, "lacks the column 'z'"),
+        ({"cv": 1}, "--cv must be"),
+        ({"cv": 21}, "too few"),
+        ({"lags": 19}, "too few"),
+        ({"ordered": True}, "too few.*--trials"),
+        ({"metric": "auc"}, "for regression, --metric"),
+        ({"metric": "mape"}, "0 in some rows"),
+    ],
+)
+def test_an_impossible_request_names_its_cause(options, message):
+    X = pd.DataFrame({"x": np.arange(20), "z": 0.5})
+    with pytest.raises(ValueError, match=message):
+        compare(X, np.arange(20), "regression", extra={"R": Ridge()}, **options)
+
+
+def test_order_cannot_be_kept_with_sorted_classes_or_an_earlier_test_set():
+    with pytest.raises(ValueError, match="sorted by it"):
+        make_design(np.eye(30), ["a"] * 15 + ["b"] * 15, "classification", ordered=True)
+    X, y = walks()
+    with pytest.raises(ValueError, match="set is earlier"):
+        make_design(X[20:], y[20:], "regression", ordered=True, test=(X[:20], y[:20]))
