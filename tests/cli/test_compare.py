@@ -27,8 +27,8 @@ def test_grouped_folds_and_another_metric(run):
     visits().to_csv("visits.csv", index=False)
     status, out, err = run("visits.csv --group 0 --cv 4 --trials 3 --metric mcc")
     assert status == 0, err
-    assert "Warning" not in out + err and "By MCC" in out and "tied at 1.000" in out
-    assert "Against the baseline, the majority class (0.000)" in out or "nothing clearly" in out
+    assert "Warning" not in out + err and "tied at MCC 1.000" in out
+    assert "the baseline (majority class, MCC 0.000)" in out
     table = pd.read_csv(f"{FILES}.csv", index_col="method")
     assert table.loc["Majority class", ["mcc", "trials"]].tolist() == [0, 4]
     confusion = pd.read_csv(f"{FILES}_predictions.csv", dtype=str).to_numpy().tolist()
@@ -53,7 +53,7 @@ def test_a_lone_series_with_a_given_test_set(run):
     ("flags", "message"),
     [
         ("--group nobody", "'nobody'"),
-        ("--group kind", "target"),
+        ("--group kind", "no input"),
         ("--group patient_id --ordered", "cannot be combined"),
         ("--metric r2", "for classification, --metric"),
         ("--test absent.csv", "absent.csv"),

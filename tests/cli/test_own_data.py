@@ -197,5 +197,5 @@ def test_compare_from_file_to_verdict(run, tmp_path):
     html = Path(page).read_text(encoding="utf-8")
     assert "&lt;b&gt;好瓜$_é" in html and name not in html and "<i>是" not in html
     trials = pd.read_csv("melon-results/figures/beyond/your_data_trials.csv")
-    assert dict(trials["method"].value_counts()) == {"ELM": 3, "Random search": 3, "PSO-ELM": 3}
-    assert set(trials["evals"]) == {1, 200}
+    assert list(trials["method"][::3]) == ["Majority class", "ELM", "Random search", "PSO-ELM"]
+    assert set(trials["evals"].dropna()) == {1, 200}
