@@ -2,22 +2,34 @@
 
 import ast
 import re
+import subprocess
+import sys
 from importlib import import_module
+from inspect import ismodule
 from pathlib import Path
 from pkgutil import resolve_name
 
 import pytest
 
+from swarmelm.batch.catalogue import code_cells, notebook_names, notebook_path
+
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src" / "swarmelm"
+BELOW_STUDY = {"optimize", "elm", "data", "jobs"}
 MAY_IMPORT = {
     "optimize": set(),
     "data": set(),
+    "jobs": set(),
     "elm": {"optimize"},
-    "study": {"optimize", "elm", "data"},
-    "report": {"optimize", "elm", "data", "study"},
-    "cli": {"optimize", "elm", "data", "study", "report"},
+    "model": {"optimize", "elm", "data"},
+    "study": BELOW_STUDY,
+    "report": {*BELOW_STUDY, "study"},
+    "papers": {*BELOW_STUDY, "study", "report"},
+    "batch": {*BELOW_STUDY, "study", "report", "papers"},
+    "cli": {*BELOW_STUDY, "model", "study", "report", "papers", "batch"},
 }
+LAYERS = {*MAY_IMPORT, "legacy"}
+CORE = ("elm/network", "elm/fitness", "optimize/pso", "optimize/swarm", "optimize/fireworks")
 
 
 def imported_layers(path):
@@ -34,14 +46,55 @@ def imported_layers(path):
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_a_layer_imports_only_those_below_it(layer):
-    used = {name for path in (PACKAGE / layer).rglob("*.py") for name in imported_layers(path)}
-    assert used & set(MAY_IMPORT) <= MAY_IMPORT[layer] | {layer}
+    files = [*(PACKAGE / layer).rglob("*.py"), *PACKAGE.glob(f"{layer}.py")]
+    used = {name for path in files for name in imported_layers(path)}
+    assert used & LAYERS <= MAY_IMPORT[layer] | {layer}
 
 
 def test_the_shared_helpers_import_no_layer():
-    assert {path.name for path in PACKAGE.glob("[a-z]*/")} == set(MAY_IMPORT)
+    assert {path.name for path in PACKAGE.glob("[a-z]*/")} | {"model"} == LAYERS
     for path in PACKAGE.glob("[a-z]*.py"):
-        assert not set(imported_layers(path)) & set(MAY_IMPORT), path
+        assert path.stem in LAYERS or not set(imported_layers(path)) & LAYERS, path
+
+
+def test_the_core_is_short():
+    lines = [len((PACKAGE / f"{name}.py").read_bytes().splitlines()) for name in CORE]
+    assert sum(lines) <= 650
+
+
+def test_the_core_and_the_optimisers_load_no_numba():
+    modules = ["elm.network", "elm.fitness"]
+    modules += [f"optimize.{path.stem}" for path in (PACKAGE / "optimize").glob("[a-z]*.py")]
+    imports = "; ".join(f"import swarmelm.{module}" for module in modules)
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; {imports}; assert 'numba' not in sys.modules"],
+        check=True,
+    )
+
+
+@pytest.mark.parametrize("name", notebook_names())
+def test_a_notebook_uses_only_public_names(name):
+    for cell in code_cells(notebook_path(name)):
+        for node in ast.walk(ast.parse(cell)):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("swarmelm"):
+                module = import_module(node.module)
+                assert module.__file__, f"{node.module} is an old path"
+                for alias in node.names:
+                    value = resolve_name(f"{node.module}.{alias.name}")
+                    assert ismodule(value) or alias.name in module.__all__, alias.name
+
+
+def test_the_api_page_lists_just_the_public_names():
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(swarmelm[\w.]*)` \| (.*?) \|", page, re.MULTILINE)
+    listed = {module: set(re.findall(r"`(\w+)`", names)) for module, names in rows}
+    declared = {}
+    for path in PACKAGE.rglob("*.py"):
+        if re.search(r"^__all__ = ", path.read_text(encoding="utf-8"), re.MULTILINE):
+            parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
+            module = ".".join(parts).removesuffix(".__init__")
+            declared[module] = set(import_module(module).__all__)
+    assert listed == declared
 
 
 def test_the_table_of_equations_names_real_code():

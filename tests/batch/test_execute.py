@@ -8,8 +8,12 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-IMPORTS = "from swarmelm.batch.run import size, start_run"
-PARAMETERS = "trials = size(5, quick=2)\nnode_counts = [1, 2]\nworkers = None\nout = None"
+from swarmelm import paths
+from swarmelm.batch.catalogue import notebook_names
+from swarmelm.batch.standard import adopt
+
+IMPORTS = "from swarmelm.batch.run import start_run"
+PARAMETERS = "trials: int = 5\nnode_counts: list[int] = [1, 2]\nworkers = None\nout = None"
 SAVE = """
 run.figures.mkdir(parents=True, exist_ok=True)
 (run.figures / "result").write_text(repr([trials, node_counts]))
@@ -28,7 +32,9 @@ results = run.compute([Trial(double, dict(x=x, pause={pause})) for x in range(tr
 
 
 @pytest.fixture
-def add_notebook(checkout):
+def add_notebook(checkout, monkeypatch):
+    monkeypatch.setattr(paths, "NOTEBOOKS", checkout / "notebooks")
+
     def add(name, *sources, parameters=PARAMETERS):
         cells = [
             new_code_cell(IMPORTS),
@@ -39,6 +45,7 @@ def add_notebook(checkout):
         path = checkout / "notebooks" / f"{name}.ipynb"
         path.parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+        adopt(notebook_names())
         return path
 
     add("fwa/never", "raise SystemExit('not asked for')")
@@ -57,7 +64,7 @@ def test_a_standard_run_leaves_a_clean_notebook_that_a_rerun_does_not_change(
     ids = [cell.id for cell in nbformat.read(path, 4).cells]
     finished = reproduce("cpso", "--jobs", 1)
     assert finished.returncode == 0, finished.stderr
-    assert "swarmelm-progress" not in finished.stderr
+    assert "\r" not in finished.stderr
     assert (checkout / "figures/result").read_text() == "[5, [1, 2]]"
 
     text, cells = path.read_text(), nbformat.read(path, 4).cells

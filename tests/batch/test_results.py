@@ -88,7 +88,7 @@ def test_a_shifted_method_does_not_agree(run, capsys):
     ("change", "message"),
     [
         ({"parameters": {"iterations": 5}}, "cannot be compared"),
-        ({"format": 2}, "newer swarmelm"),
+        ({"format": 3}, "newer swarmelm"),
         ({"format": None}, "damaged"),
     ],
 )

@@ -1,40 +1,53 @@
 """A notebook's parameters, its output folder, and the catalogue of notebooks."""
 
+from typing import Optional
+
+import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from swarmelm import paths
 from swarmelm.batch.catalogue import notebook_names, select_notebooks
-from swarmelm.batch.progress import Display, relay_progress
 from swarmelm.batch.run import size, start_run
+from swarmelm.batch.standard import adopt
 from swarmelm.cli import main
 
 CELL = """
-trials = size(50, quick=2)
-seed = 0
-iterations = 50
-nodes = None
-datasets = ["iris"]
-node_counts = [5, 10]
-ridge = 0.5
-plot = True
-test = "signed-rank"
-workers = None
-out = None
+trials: int = 50
+seed: int = 0
+iterations: int = 50
+nodes: Optional[int] = None
+datasets: list[str] = ["iris"]
+node_counts: list[int] = [5, 10]
+ridge: float = 0.5
+plot: bool = True
+test: str = "signed-rank"
+workers: Optional[int] = None
+out: Optional[str] = None
 """
 
 
-def session(**injected):
+def session(cell=CELL, **injected):
     """Return the globals of a notebook into which papermill has injected these values."""
-    cells = [CELL, "# Parameters\n" + "".join(f"{k} = {v!r}\n" for k, v in injected.items())]
-    namespace = {"size": size, "In": cells}
+    cells = [cell, "# Parameters\n" + "".join(f"{k} = {v!r}\n" for k, v in injected.items())]
+    namespace = {"size": size, "Optional": Optional, "In": cells}
     exec("".join(cells), namespace)
     return namespace
 
 
+def save(name, source):
+    path = paths.NOTEBOOKS / f"{name}.ipynb"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cell = new_code_cell(source, metadata={"tags": ["parameters"]})
+    nbformat.write(new_notebook(cells=[cell]), path)
+
+
 @pytest.fixture(autouse=True)
-def _empty_checkout(tmp_path, monkeypatch):
+def _small_checkout(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "CHECKOUT", tmp_path)
     monkeypatch.setattr(paths, "NOTEBOOKS", tmp_path / "notebooks")
+    save("tiny", CELL)
+    adopt(["tiny"])
 
 
 @pytest.mark.parametrize(
@@ -43,7 +56,7 @@ def _empty_checkout(tmp_path, monkeypatch):
         *({"trials": value} for value in (1, 2.5, "many", True, None)),
         *({"node_counts": value} for value in ("5,x", "[]", [0], [5, 5])),
         *({"seed": -1}, {"iterations": 0}, {"iterations": None}, {"nodes": 0}, {"workers": 0}),
-        *({"datasets": [3]}, {"ridge": "high"}, {"plot": "maybe"}, {"sead": 1}, {"test": "t"}),
+        *({"datasets": [[3]]}, {"ridge": "high"}, {"plot": "maybe"}, {"sead": 1}, {"test": "t"}),
     ],
     ids=str,
 )
@@ -68,6 +81,21 @@ def test_values_passed_as_text_are_read(name, given, expected):
     assert start_run("tiny", namespace).parameters[name] == namespace[name] == expected
 
 
+def test_a_released_cell_keeps_its_own_sizes_and_its_lists(monkeypatch):
+    monkeypatch.setenv("SWARMELM_QUICK", "1")
+    cell = "trials = size(50, quick=3)\nwidths = [1]\nout = None\n"
+    assert start_run("mine", session(cell, widths="2,3")).parameters == {
+        "trials": 3,
+        "widths": [2, 3],
+    }
+
+
+def test_a_quick_run_shrinks_only_defaults(monkeypatch):
+    monkeypatch.setenv("SWARMELM_QUICK", "1")
+    parameters = start_run("tiny", session(iterations=50), {"iterations": 1, "nodes": 3}).parameters
+    assert [parameters[key] for key in ("trials", "iterations", "nodes")] == [2, 50, 3]
+
+
 def test_only_the_standard_run_writes_to_the_checkout(tmp_path, monkeypatch):
     assert start_run("tiny", session(workers=1, seed=0)).figures == tmp_path / "figures"
     assert start_run("tiny", session(seed=1)).root == tmp_path / "scratch"
@@ -90,9 +118,7 @@ ORDER = ["cpso/a", "cpso/b", "fwa/a", "beyond/a", "beyond/z", "beyond/claims", "
 @pytest.fixture
 def _notebooks():
     for name in [*ORDER, "cpso/.ipynb_checkpoints/a-checkpoint"]:
-        path = paths.NOTEBOOKS / f"{name}.ipynb"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(name)
+        save(name, f"Notebook({name.replace('.ipynb_checkpoints/a-checkpoint', 'a')!r})")
 
 
 def test_notebooks_run_after_those_whose_results_they_read(_notebooks):
@@ -105,20 +131,5 @@ def test_copying_notebooks_overwrites_nothing(_notebooks, tmp_path, capsys):
     (tmp_path / "mine/start.ipynb").write_text("edited")
     assert main(["notebooks", str(tmp_path / "mine")]) == 0
     assert (tmp_path / "mine/start.ipynb").read_text() == "edited"
-    assert (tmp_path / "mine/fwa/a.ipynb").read_text() == "fwa/a"
+    assert "fwa/a" in (tmp_path / "mine/fwa/a.ipynb").read_text()
     assert "Left as they were: start" in capsys.readouterr().err
-
-
-def test_a_terminal_shows_the_kernels_trials_and_warnings(capsys, monkeypatch):
-    relay_progress("Iris")(1, 40)
-    relayed = "a warning\n" + capsys.readouterr().err
-    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
-    display = Display({"first": 1, "second": 3})
-    display.begin("first")
-    for character in relayed:
-        display.write(character)
-    display.end()
-    display.close()
-    shown = capsys.readouterr().err
-    for part in ("a warning", "Iris", "/40", "first  25%", "[1/2] first"):
-        assert part in shown

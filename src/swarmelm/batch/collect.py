@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from swarmelm.batch.manifest import Manifest, doubts, figures_in, read_manifests
+from swarmelm.batch.standard import all_parameters
 
 __all__ = ["collect"]
 
@@ -29,12 +30,12 @@ def collect(folders: Iterable[str | Path]) -> pd.DataFrame:
     tables = []
     for figures, manifests in runs.items():
         for name, manifest in manifests.items():
-            swept = _differing([run[name] for run in runs.values()])
+            settings, swept = all_parameters(manifest), _differing([r[name] for r in runs.values()])
             for trials in manifest.names("trials"):
                 table = pd.read_csv(figures / f"{trials}.csv", keep_default_na=False, na_values="")
-                table["seed"] = manifest.parameters.get("seed")
+                table["seed"] = settings.get("seed")
                 for key in swept:
-                    value = manifest.parameters.get(key)
+                    value = settings.get(key)
                     column = f"{key}_parameter" if key in table else key
                     table[column] = str(value) if isinstance(value, list | dict) else value
                 tables.append(table.assign(table=trials))
@@ -45,10 +46,6 @@ def collect(folders: Iterable[str | Path]) -> pd.DataFrame:
 
 
 def _differing(manifests: list[Manifest]) -> list[str]:
-    keys = dict.fromkeys(key for manifest in manifests for key in manifest.parameters)
-    first = manifests[0].parameters
-    return [
-        key
-        for key in keys
-        if key != "seed" and any(m.parameters.get(key) != first.get(key) for m in manifests)
-    ]
+    first, *others = map(all_parameters, manifests)
+    keys = dict.fromkeys(key for run in (first, *others) for key in run if key != "seed")
+    return [key for key in keys if any(run.get(key) != first.get(key) for run in others)]

@@ -45,14 +45,14 @@ def render(
     files = [*own, *map(notebook_path, select_notebooks(shipped) if shipped or not own else [])]
     if not names:
         files = [file for file in files if any(figures.glob(f"{declared_name(file)}.*"))]
-    manifests = {file: _finished(declared_name(file) or file.stem, figures) for file in files}
+    manifests = {file: _finished(file, figures) for file in files}
     drawn = {file: manifest for file, manifest in manifests.items() if manifest.items}
     if not drawn:
         raise ValueError(f"there is no figure or table to draw in {figures}")
 
     for file, manifest in drawn.items():
         results = f"{manifest.name}_results.xz"
-        request = {"out": str(target), "look": look, "advice": _advice(manifest.name, figures)}
+        request = {"out": str(target), "look": look, "advice": _advice(file, figures)}
         request["results"] = str(figures / results) if results in manifest.files else ""
         declared = declarations(parameters_cell(file))
         parameters = {key: value for key, value in manifest.parameters.items() if key in declared}
@@ -64,15 +64,21 @@ def render(
     return target
 
 
-def _finished(name: str, figures: Path) -> Manifest:
-    path = figures / f"{name}.json"
-    faults = doubts(figures, name) or [f"{name} has no results"] * (not path.is_file())
+def _finished(file: Path, figures: Path) -> Manifest:
+    name = declared_name(file) or file.stem
+    path, faults = figures / f"{name}.json", doubts(figures, name)
+    if not path.is_file():
+        faults.append(f"{name} has no results")
+    elif (manifest := read_manifest(path)).format == 1 and manifest.names("trials"):
+        faults.append(f"{name} is from an older swarmelm, which kept too little to draw from")
     if faults:
-        raise ValueError(f"in {figures}, {faults[0]}; {_advice(name, figures)}")
-    return read_manifest(path)
+        raise ValueError(f"in {figures}, {faults[0]}; {_advice(file, figures)}")
+    return manifest
 
 
-def _advice(name: str, figures: Path) -> str:
+def _advice(file: Path, figures: Path) -> str:
     folder = shlex.quote(str(home() / "scratch" if figures == paths.FIGURES else figures.parent))
-    command = f"swarmelm reproduce {name} --out {folder}"
-    return f"compute them with `{command}`, then render with --from {folder}"
+    command = f"papermill {shlex.quote(str(file))} executed.ipynb -p out {folder}"
+    if file.resolve() == notebook_path(name := declared_name(file) or ""):
+        command = f"swarmelm reproduce {name} --out {folder}"
+    return f"compute the results with `{command}`, then render with --from {folder}"

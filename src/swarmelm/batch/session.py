@@ -92,4 +92,4 @@ def read_parameters(name: str, namespace: dict[str, Any], quick: dict[str, Any])
             with suppress(ValueError):  # The user's own variables are converted, never refused.
                 values[key] = check_value(key, value, annotation or type(default).__name__)
     namespace.update(values)
-    return values
+    return {key: value for key, value in values.items() if key not in _INJECTED_PATHS}

@@ -13,6 +13,7 @@ from typing import Any
 from swarmelm import paths
 from swarmelm.atomic import write_atomically
 from swarmelm.batch.catalogue import code_cells, notebook_path, parameters_cell
+from swarmelm.batch.manifest import Manifest
 from swarmelm.batch.parameters import Declaration, declarations, is_file_parameter
 
 
@@ -31,6 +32,12 @@ def standard_cells(name: str) -> list[str]:
 
 def standard_parameters(name: str) -> dict[str, Declaration]:
     return declarations("\n".join(_read().get(name, {}).get("parameters", [])))
+
+
+def all_parameters(manifest: Manifest) -> dict[str, Any]:
+    """Return a run's parameters. One that is newer than the run was at its default."""
+    defaults = {key: kind.default for key, kind in standard_parameters(manifest.name).items()}
+    return defaults | manifest.parameters
 
 
 def departure(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from swarmelm import paths
 from swarmelm.batch.manifest import Manifest, read_manifests
-from swarmelm.batch.standard import standard_parameters
+from swarmelm.batch.standard import all_parameters
 from swarmelm.study.experiment import label_columns
 from swarmelm.study.statistics import LEVEL, p_above
 
@@ -49,9 +49,7 @@ def verify(theirs: Path, committed: Path) -> tuple[dict[str, Outcome], list[str]
 def _compare(
     yours: Manifest, ours: Manifest, theirs: Path, committed: Path, level: float
 ) -> Outcome:
-    # A run that is older than a parameter had it at its default.
-    defaults = {key: kind.default for key, kind in standard_parameters(ours.name).items()}
-    mine, other = defaults | yours.parameters, defaults | ours.parameters
+    mine, other = all_parameters(yours), all_parameters(ours)
     changed = {
         name: f"{name} is {mine.get(name)}, against {other.get(name)}"
         for name in mine | other

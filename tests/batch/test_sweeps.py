@@ -1,0 +1,142 @@
+"""papermill called directly, runs side by side, and collecting them."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import papermill
+import pytest
+from filelock import FileLock
+
+from swarmelm import paths
+from swarmelm.batch.catalogue import notebook_names, notebook_path, parameters_cell
+from swarmelm.batch.collect import collect
+from swarmelm.batch.parameters import declarations
+from swarmelm.cli import main
+
+TINY = ["-m", "papermill", "notebooks/cpso/tiny.ipynb"]
+
+
+@pytest.mark.parametrize("name", notebook_names())
+def test_papermill_sees_every_parameter_with_its_type_and_help(name):
+    seen = papermill.inspect_notebook(notebook_path(name))
+    declared = declarations(parameters_cell(notebook_path(name)))
+    assert {key: about["inferred_type_name"] for key, about in seen.items()} == {
+        key: kind.annotation for key, kind in declared.items()
+    }
+    assert {"out", "PAPERMILL_INPUT_PATH", "PAPERMILL_OUTPUT_PATH"} <= set(seen)
+    assert all(about["help"] for about in seen.values())
+
+
+def test_every_way_to_pass_parameters_works_without_a_warning(clone, tmp_path):
+    (tmp_path / "more.yaml").write_text("c1: 1\n")
+    flags = ["-p", "trials", 3, "-y", "seed: 7", "-f", tmp_path / "more.yaml", "--inject-paths"]
+    done = clone.python(*TINY, tmp_path / "done.ipynb", *flags)
+    assert done.returncode == 0, done.stderr
+    assert "unknown" not in done.stderr
+    manifest = json.loads((clone.root / "scratch/figures/cpso/tiny.json").read_text())
+    assert manifest["parameters"] == {"trials": 3, "seed": 7, "c1": 1.0, "file": None}
+    assert clone.changed() == []
+
+
+def test_papermill_regenerates_the_original_and_gives_a_copy_its_own_files(clone, tmp_path):
+    shutil.rmtree(clone.root / "figures")
+    copy = clone.save(clone.cells, "cpso/mine")
+    assert clone.python("-m", "papermill", copy, tmp_path / "done.ipynb").returncode == 0
+    assert (clone.root / "scratch/mine/figures/cpso/tiny.json").is_file()
+    assert not (clone.root / "figures").exists()
+    assert clone.python(*TINY, tmp_path / "done.ipynb").returncode == 0
+    assert clone.changed() == ["notebooks/cpso/mine.ipynb"]
+
+
+def test_two_runs_into_one_folder_leave_one_whole_and_say_so(clone, tmp_path):
+    runs = [
+        clone.start(*TINY, tmp_path / f"{n}.ipynb", "-p", "trials", n, "-p", "out", tmp_path)
+        for n in (3, 4)
+    ]
+    assert [run.communicate(timeout=240) and run.returncode for run in runs] == [0, 0]
+    assert main(["report", str(tmp_path)]) == 0
+    [n] = set(re.findall(r"(\d) (?:trials|dots)\.", (tmp_path / "report.html").read_text()))
+    for suffix in ("_trials", "_dots"):
+        assert len(pd.read_csv(tmp_path / f"figures/cpso/tiny{suffix}.csv")) == int(n)
+    replaced = f"Replaced the results of cpso/tiny with trials = {7 - int(n)}"
+    assert replaced in (tmp_path / f"{n}.ipynb").read_text()
+
+
+def test_a_command_waits_for_another_in_its_folder(clone, tmp_path):
+    with FileLock(tmp_path / ".run.lock"):
+        run = clone.start("-m", "swarmelm", "reproduce", "cpso/tiny", "--out", tmp_path)
+        assert "Waiting for another run" in run.stderr.readline()
+        assert not (tmp_path / "figures").exists()
+    run.communicate(timeout=240)
+    assert (tmp_path / "figures/cpso/tiny.json").is_file()
+
+
+@pytest.fixture
+def runs(tmp_path):
+    """Two copies of the committed Table 8; the second claims other parameters."""
+    for folder, changes in (("a", {}), ("b", {"c1": 1.5, "seed": 3, "nodes": 4})):
+        (figures := tmp_path / folder / "figures/cpso").mkdir(parents=True)
+        for path in paths.FIGURES.glob("cpso/table8_iris*"):
+            shutil.copy(path, figures)
+        manifest = json.loads((figures / "table8_iris.json").read_bytes())
+        manifest["parameters"] |= changes
+        (figures / "table8_iris.json").write_text(json.dumps(manifest))
+    return tmp_path / "a", tmp_path / "b"
+
+
+def test_collect_adds_the_seed_and_the_parameters_that_differ(runs, tmp_path):
+    assert main(["collect", *map(str, runs), "-o", str(tmp_path / "all.csv")]) == 0
+    table, one = (
+        pd.read_csv(p) for p in (tmp_path / "all.csv", next(runs[0].rglob("*_trials.csv")))
+    )
+    assert set(table) - set(one) == {"c1", "nodes"}
+    pd.testing.assert_frame_equal(table[list(one)][: len(one)], one)
+    assert table.groupby(["seed", "c1"]).size().to_dict() == {(0, 2.0): 350, (3, 1.5): 350}
+
+
+def test_a_released_folder_is_collected_with_the_defaults_that_it_had(runs):
+    released = Path(__file__).parents[1] / "release/ec63e69/results"
+    shutil.rmtree(runs[0] / "figures/cpso")
+    shutil.copytree(released / "figures/cpso", runs[0] / "figures/cpso")
+    assert set(collect(runs)["c1"]) == {2.0, 1.5}
+
+
+def test_collect_names_what_is_unfinished_or_different(runs):
+    (marker := runs[1] / "figures/cpso/table8_iris.unfinished").touch()
+    with pytest.raises(ValueError, match=r"b.figures, the last run of cpso/table8_iris is unfin"):
+        collect(runs)
+    marker.unlink()
+    shutil.copy(paths.FIGURES / "cpso/table7_heart.json", runs[1] / "figures/cpso")
+    with pytest.raises(ValueError, match=r"b.figures holds cpso/table7_heart"):
+        collect(runs)
+
+
+def test_verify_compares_two_folders_and_names_an_unfinished_run(runs, capsys):
+    first, second = map(str, runs)
+    assert main(["verify", first, second]) == 1
+    assert "c1 is 2.0, against 1.5" in capsys.readouterr().out
+    assert main(["verify", second, second]) == 0
+    (runs[1] / "figures/cpso/table7_heart.unfinished").touch()
+    assert main(["verify", second, second]) == 1
+    assert "cpso/table7_heart is unfinished" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the page's loop is for a POSIX shell")
+def test_the_manuals_sweep_runs(tmp_path):
+    page = (paths.CHECKOUT / "docs/sweeps.md").read_text(encoding="utf-8")
+    loop, plot = (re.findall(rf"```{kind}\n(.*?)```", page, re.S)[0] for kind in ("sh", "python"))
+    (tmp_path / "notebooks").symlink_to(paths.NOTEBOOKS)
+    search = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    settings = os.environ | {"PATH": search, "MPLBACKEND": "agg", "SWARMELM_WORKERS": "1"}
+    for command in (["sh", "-ec", loop.replace("trials 10", "trials 2")], ["python", "-c", plot]):
+        done = subprocess.run(command, cwd=tmp_path, env=settings, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+    fitness = pd.read_csv(tmp_path / "all.csv").groupby(["method", "c1"])["best_fitness"].mean()
+    assert fitness["CPSO-S-ELM"].nunique() == 3
+    assert (tmp_path / "c1.png").stat().st_size > 10_000
