@@ -76,6 +76,13 @@ def test_a_column_that_does_not_fit_is_named(run, train, new):
     assert predicted is None and "column 'size'" in said
 
 
+def test_a_whole_file_saved_in_another_language_is_read_with_a_note(run):
+    run("fit t.csv -o m", t="a,b,y\n" + "".join(f"{n}.125,{n % 3}.5,{n}\n" for n in range(1, 21)))
+    predicted, said = run("predict m new.csv", new="a;b\n7,125;1,5\n")
+    assert predicted["y"][0] == pytest.approx(7, abs=0.01)
+    assert "'a' has the decimal mark ','" in said
+
+
 def test_a_row_s_prediction_does_not_depend_on_the_rows_beside_it(run):
     words = ["Total", "Mean", "m", "NA", "# x"]
     rows = [f"{words[i % 5]};{i + 1}.500;{i},5;{i + 1}%;{i}\n" for i in range(20)]

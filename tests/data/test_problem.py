@@ -156,6 +156,13 @@ def test_targets_in_a_second_file(load, tmp_path, header):
         load({"a": X[1:], "b": X[1:]}, header, target_file=labels)
 
 
+def test_a_decimal_comma_does_not_split_the_second_file(tmp_path):
+    (tmp_path / "x.csv").write_text("".join(f"{i},5;{i}\n" for i in range(N)))
+    (tmp_path / "y.csv").write_text("".join(f"{i},25\n" for i in range(N)))
+    y = load_problem(tmp_path / "x.csv", target_file=tmp_path / "y.csv").y
+    np.testing.assert_array_equal(y, np.arange(N) + 0.25)
+
+
 def test_an_id_in_both_files_must_agree(load, tmp_path):
     pd.DataFrame({"id": range(N), "kind": KIND}).to_csv(tmp_path / "y.csv", index=False)
     assert load({"id": range(N), "a": X}, target_file=tmp_path / "y.csv").targets == ["kind"]

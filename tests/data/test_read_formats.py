@@ -63,8 +63,8 @@ def test_a_declared_category_is_never_missing(tmp_path):
 
 def test_levels_may_be_parted_by_spaces_and_hold_a_quoted_percent_sign(tmp_path):
     text = "@relation r\n@attribute x real\n@attribute y {no '5%' '?'} % {z}\n@data\n"
-    y = read_table(written(tmp_path, text + "{0 1}\n2,'5%'\n3,'?'\n"))[1]
-    assert y.tolist() == ["no", "5%", "?"]
+    y = read_table(written(tmp_path, text + "{0 1}\n2,'5%'\n3,'?'\n4,?\n"))[1]
+    assert y.fillna("missing").tolist() == ["no", "5%", "?", "missing"]
 
 
 def test_keel_gives_only_its_inputs_and_all_its_outputs(tmp_path):

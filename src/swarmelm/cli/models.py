@@ -79,8 +79,9 @@ def _fit(args: argparse.Namespace) -> None:
 def _read(args: argparse.Namespace, labelled: bool) -> tuple[Any, str, Any, Any]:
     """The model, its task, and the file's features and targets."""
     from swarmelm.data.files.matching import read_like
+    from swarmelm.data.files.names import listed
     from swarmelm.data.files.problem import describe_features, note_lines
-    from swarmelm.data.files.raw import Options, listed
+    from swarmelm.data.files.raw import Options
     from swarmelm.model import Model
 
     model = Model.load(args.model)

@@ -7,7 +7,8 @@ import re
 
 import numpy as np
 
-from swarmelm.data.files.raw import RawTable, check_size, column_names, listed, shown
+from swarmelm.data.files.names import column_names, listed, shown
+from swarmelm.data.files.raw import RawTable, check_size
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
@@ -106,13 +107,11 @@ def _words(line: str) -> list[str]:
 
 
 def _values(line: str) -> list[str]:
-    if "'" not in line and '"' not in line:
-        return [value.strip() for value in line.split(",")]
     return [_unquoted(value.strip()) for value in _VALUE.findall(line + ",")]
 
 
 def _unquoted(value: str) -> str:
     if len(value) < 2 or value[0] not in "'\"" or value[-1] != value[0]:
-        return value
+        return "" if value == "?" else value  # In quotes, it is a value like any other.
     escapes = {"n": "\n", "t": "\t", "r": "\r"}
     return re.sub(r"\\(.)", lambda match: escapes.get(match[1], match[1]), value[1:-1]).strip()

@@ -1,6 +1,8 @@
 """Tables that Arrow parses a column at a time: Parquet, and long delimited text."""
 
 import re
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,14 +10,8 @@ import pyarrow as pa
 from pyarrow import csv, parquet
 
 from swarmelm.data.files.layout import find_table
-from swarmelm.data.files.raw import (
-    Cell,
-    Options,
-    RawTable,
-    UnsuitableFileError,
-    check_size,
-    column_names,
-)
+from swarmelm.data.files.names import column_names
+from swarmelm.data.files.raw import Options, RawTable, UnsuitableFileError, check_size
 from swarmelm.data.files.text import split_rows
 from swarmelm.data.files.values import ColumnReader
 
@@ -49,14 +45,15 @@ def read_bulk(text: str, options: Options) -> RawTable | None:
 
     Return None for a short text, and for one whose rows are not all alike.
     """
-    head = re.match(r"(.*\n){0,300}", text[: text.find("\n", _LONG // 4) + 1])
+    head = re.match(r"(.*\n){0,100}", text[: text.find("\n", _LONG // 4) + 1])
     tail = text[text.rfind("\n", 0, -2000) + 1 :]
     if len(text) < _LONG or not head or head.end() + len(tail) > len(text):
         return None
     try:
         rows, separator = split_rows(head[0] + tail.rstrip(), options)
         table = find_table(rows, options, separator)
-        mark, numeric = _plain_columns(table, options)
+        reader = ColumnReader(table, options)
+        mark, numeric = _plain_columns(reader)
     except ValueError:
         return None
     first, names = table.lines[0], list(table.columns)
@@ -72,42 +69,48 @@ def read_bulk(text: str, options: Options) -> RawTable | None:
         return None
 
     ignored = [f" {j}" for j in range(len(cells) - len(names))]  # No name starts with a space.
-    words, block = pa.dictionary(pa.int32(), pa.string()), 4 * _LONG + 1000 * len(names)
-    start = len("".join(line + "\n" for line in head[0].split("\n")[: first - 1]).encode())
-    try:
-        parsed = csv.read_csv(
-            pa.py_buffer(text.encode())[start:],
-            csv.ReadOptions(use_threads=False, block_size=block, column_names=ignored + names),
-            csv.ParseOptions(delimiter=separator),
-            csv.ConvertOptions(
-                column_types={name: pa.float64() if name in numeric else words for name in names},
-                include_columns=names,
-                null_values=ColumnReader(table, options).missing,
-                decimal_point=mark,
-            ),
-            pa.system_memory_pool(),
-        )
-    except ValueError:
-        return None
-    for name, column in zip(names, parsed.columns, strict=True):
-        if name in numeric:
-            table.columns[name] = column.to_numpy()
-            continue
-        written = column.to_pandas().cat
-        column = written.categories.str.strip().to_numpy(object)[written.codes]
-        if column[-1] != table.columns[name][-1]:  # It is quoted in a way that Arrow is not told.
+    words, block = pa.dictionary(pa.int32(), pa.string()), _LONG + 1000 * len(names)
+    how = (
+        csv.ReadOptions(use_threads=False, block_size=8 * block, column_names=ignored + names),
+        csv.ParseOptions(delimiter=separator),
+        csv.ConvertOptions(
+            column_types={name: pa.float64() if name in numeric else words for name in names},
+            include_columns=names,
+            null_values=reader.missing,
+            decimal_point=mark,
+        ),
+    )
+    columns = {name: np.empty(n_rows, float if name in numeric else object) for name in names}
+    start, done = sum(len(line) + 1 for line in head[0].split("\n")[: first - 1]), 0
+    while start < len(text):  # Block by block, so that the table is in memory only once.
+        end = text.find("\n", start + block, -len(tail)) + 1 or len(text)
+        try:
+            parsed = csv.read_csv(pa.py_buffer(text[start:end].encode()), *how)
+        except ValueError:
             return None
-        table.columns[name] = column
-    table.lines = range(first, first + n_rows)
-    return table if len(parsed) == n_rows and not _may_be_total(table, cells) else None
+        for name, part in zip(names, parsed.columns, strict=True):
+            columns[name][done : done + len(part)] = part if name in numeric else _stripped(part)
+        start, done = end, done + len(parsed)
+    # The sample's last row shows whether Arrow took the quotes as the reader of short files does.
+    differs = any(columns[n][-1] != table.columns[n][-1] for n in names if n not in numeric)
+    numbers = (columns[name] for name in numeric)
+    sums = (c[-1] and np.isclose(np.nansum(c), 2 * c[-1], 1e-4) for c in numbers)
+    if done != n_rows or differs or ("" in cells and any(sums)):
+        return None
+    return replace(table, columns=columns, lines=range(first, first + n_rows))
 
 
-def _plain_columns(table: RawTable, options: Options) -> tuple[str, set[str]]:
+def _stripped(words: Any) -> np.ndarray:
+    words = words.combine_chunks()
+    return np.array([word.strip() for word in words.dictionary.to_pylist()], object)[words.indices]
+
+
+def _plain_columns(reader: ColumnReader) -> tuple[str, set[str]]:
     """The decimal mark, and the columns that lose nothing by being parsed as floats."""
-    reader, names = ColumnReader(table, options), list(table.columns)
+    table, options, names = reader.table, reader.options, list(reader.table.columns)
     table.marks = reader.file_marks
-    marks = options.decimal or "".join(table.marks.union(options.like.style.decimals.values()))
-    mark = marks[:1] or "."
+    marks = options.decimal or sorted(table.marks.union(options.like.style.decimals.values()))
+    mark = max(marks, default=".")
     # A leading zero or sixteen digits mark a code, and labels must stay as they were written.
     fraction = rf"(\{mark}[0-9]+)?" * (len(marks) == 1 or (not marks and table.separator != ";"))
     plain = re.compile(rf"-?(0|[1-9][0-9]{{0,14}}){fraction}([eE][-+]?[0-9]+)?")
@@ -121,8 +124,3 @@ def _plain_columns(table: RawTable, options: Options) -> tuple[str, set[str]]:
         for name, cells in table.columns.items()
         if name not in as_text and all(map(plain.fullmatch, set(cells) - reader.missing))
     }
-
-
-def _may_be_total(table: RawTable, last_row: list[Cell]) -> bool:
-    numbers = (column for column in table.columns.values() if column.dtype == float)
-    return "" in last_row and any(c[-1] and np.isclose(np.nansum(c), 2 * c[-1]) for c in numbers)

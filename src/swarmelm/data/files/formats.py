@@ -5,7 +5,7 @@ import gzip
 import io
 import lzma
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, count
@@ -15,7 +15,8 @@ from swarmelm.data.files import arff, libsvm
 from swarmelm.data.files.bulk import read_bulk, read_parquet
 from swarmelm.data.files.layout import find_table
 from swarmelm.data.files.matlab import read_matlab
-from swarmelm.data.files.raw import MAX_BYTES, Options, RawTable, UnsuitableFileError, shown
+from swarmelm.data.files.names import shown
+from swarmelm.data.files.raw import MAX_BYTES, Options, RawTable, UnsuitableFileError
 from swarmelm.data.files.text import decode, detect_encoding, split_rows
 from swarmelm.data.files.workbook import read_sheet
 
@@ -35,16 +36,22 @@ def naming(path: Path) -> Iterator[None]:
 def read_raw(path: Path, options: Options) -> RawTable:
     table = _read_file(path, options)
     if options.target_file is not None:
-        path = Path(options.target_file)
-        with naming(path):
-            shared = {name: getattr(options, name) for name in ("header", "encoding")}
-            names = options.like.targets
-            like = replace(options.like, numeric=names, categories={}, columns=())
-            _add_targets(table, _read_file(path, Options(**shared, like=like)), names)
+        with naming(Path(options.target_file)):
+            _add_targets(table, Path(options.target_file), options)
     return table
 
 
-def _add_targets(table: RawTable, other: RawTable, names: Sequence[str]) -> None:
+def _add_targets(table: RawTable, path: Path, options: Options) -> None:
+    names = options.like.targets
+    other = _read_file(
+        path,
+        Options(
+            header=options.header,
+            encoding=options.encoding,
+            separator=table.separator if table.separator in (";", "\t") else None,  # 1,5 is 1.5
+            like=replace(options.like, numeric=names, categories={}, columns=()),
+        ),
+    )
     if len(other.lines) != len(table.lines):
         raise ValueError(
             f"it has {len(other.lines)} rows for {len(table.lines)} rows of inputs; "

@@ -9,7 +9,8 @@ import numpy as np
 
 from swarmelm.data.files.cells import filled, is_number, is_word, read_number
 from swarmelm.data.files.header import Shape, are_row_names, find_header, is_comment
-from swarmelm.data.files.raw import Cell, Options, RawTable, Row, column_names, counted
+from swarmelm.data.files.names import column_names, counted
+from swarmelm.data.files.raw import Cell, Options, RawTable, Row
 
 _TOTAL = re.compile(
     r"(?i)((grand |sub)?totals?|sum(me)?|mean|average|avg|median|min|max|std|sd|count|gesamt"

@@ -10,16 +10,8 @@ import pandas as pd
 
 from swarmelm.data.files.cells import is_currency, read_number
 from swarmelm.data.files.formats import naming, read_raw
-from swarmelm.data.files.raw import (
-    Options,
-    RawTable,
-    Schema,
-    counted,
-    listed,
-    match_name,
-    name_key,
-    shown,
-)
+from swarmelm.data.files.names import counted, listed, match_name, name_key, shown
+from swarmelm.data.files.raw import Options, RawTable, Schema, Style
 from swarmelm.data.files.values import ColumnReader, as_written, category_key
 
 
@@ -54,19 +46,17 @@ def read_like(
         if raw.has_header and not schema.has_header:
             hint = " (the model's file had no header; see --no-header and --skip-rows)"
         found = _find_columns(raw.columns, schema, hint)
-        marks = {found.get(name, name): mark for name, mark in schema.style.decimals.items()}
-        reader = ColumnReader(raw, options, marks)
-        columns = {name: reader.read_numbers(found[name]) for name in schema.numeric}
+        raw.rename({theirs: name for name, theirs in found.items()})
+        reader = ColumnReader(raw, options)
+        columns = {name: reader.read_numbers(name) for name in schema.numeric}
         for name, column in columns.items():
-            _compare_styles(column, raw, schema.style.units.get(name), marks)
+            _compare_styles(name, column, raw, schema.style)
         for name, known in schema.categories.items():
-            columns[name] = _as_known(reader.read_text(found[name], known), known)
+            columns[name] = _as_known(reader.read_text(name, known), known)
             if unseen := sorted(set(columns[name].dropna()).difference(known)):
                 raw.notes.append(f"the model knows no {listed(unseen)} in {shown(name)}")
-        found |= {name: match for name in extra if (match := match_name(name, raw.columns))}
-        columns |= {name: reader.read(found[name]) for name in extra if name in found}
-        used = set(found.values())
-        if unused := [name for name in raw.columns if name not in used]:
+        columns |= {name: reader.read(m) for name in extra if (m := match_name(name, raw.columns))}
+        if unused := [name for name in raw.columns if name not in columns]:
             raw.notes.append(f"left out, as no features of the model: {listed(unused, 20)}")
         rows = pd.DataFrame(columns, range(len(raw.lines)), copy=False)
         if not labelled:
@@ -87,13 +77,10 @@ def with_target(y: Any, raw: RawTable, notes: list[str]) -> np.ndarray:
     return known
 
 
-def _compare_styles(
-    column: pd.Series, raw: RawTable, unit: str | None, marks: Mapping[str, str]
-) -> None:
+def _compare_styles(name: str, column: pd.Series, raw: RawTable, style: Style) -> None:
     """Refuse numbers in another unit than the model's, and note lesser differences."""
-    name = str(column.name)
-    theirs, mark = raw.style.units[name], raw.style.decimals.get(name)
-    if mark and mark != marks.get(name, mark):
+    unit, theirs, mark = style.units.get(name), raw.style.units[name], raw.style.decimals.get(name)
+    if mark and mark != style.decimals.get(name, mark):
         raw.notes.append(f"{shown(name)} has the decimal mark {mark!r}, unlike the model's file")
     if unit is None or unit == theirs or not column.count() or is_currency(unit + theirs):
         return
@@ -132,8 +119,8 @@ def _find_columns(names: Collection[str], schema: Schema, hint: str = "") -> dic
 
 def _name_by_position(raw: RawTable, names: list[str], inputs: list[str]) -> None:
     """Without headers, only the number of columns tells whether the target is among them."""
-    cells = list(raw.columns.values())
-    counts = range(len(cells), len(cells) + raw.empty_at_end + 1)
+    width = len(raw.columns)
+    counts = range(width, width + raw.empty_at_end + 1)
     if len(inputs) in counts:
         if len(names) in counts and names[: len(inputs)] != inputs:
             raise ValueError(
@@ -143,24 +130,17 @@ def _name_by_position(raw: RawTable, names: list[str], inputs: list[str]) -> Non
         names = inputs
     elif len(names) not in counts:
         raise ValueError(
-            f"it has {len(cells)} columns, but the model's file had {len(names)} "
+            f"it has {width} columns, but the model's file had {len(names)} "
             f"({len(inputs)} without the target)"
         )
-    cells += [np.full(len(raw.lines), np.nan)] * (len(names) - len(cells))
-    raw.declared_text = {
-        b for a, b in zip(raw.columns, names, strict=False) if a in raw.declared_text
-    }
-    raw.columns = dict(zip(names, cells, strict=True))
+    raw.rename(dict(zip(raw.columns, names, strict=False)))
+    raw.columns |= {name: np.full(len(raw.lines), np.nan) for name in names[width:]}
 
 
 def _as_known(column: pd.Series, known: Sequence[str]) -> pd.Series:
     def key(word: str) -> object:
-        number = read_number(word)
-        return (
-            (number.readings.get("."), number.unit)
-            if number and "," not in word
-            else category_key(word)
-        )
+        number = None if "," in word else read_number(word)
+        return (number.readings.get("."), number.unit) if number else category_key(word)
 
     by_key = {key(word): word for word in known}
     words = {value: as_written(value) for value in column.dropna().unique()}

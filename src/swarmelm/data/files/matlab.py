@@ -9,14 +9,8 @@ import numpy as np
 import scipy.sparse
 from scipy.io import matlab
 
-from swarmelm.data.files.raw import (
-    Options,
-    RawTable,
-    UnsuitableFileError,
-    check_size,
-    column_names,
-    listed,
-)
+from swarmelm.data.files.names import column_names, listed
+from swarmelm.data.files.raw import Options, RawTable, UnsuitableFileError, check_size
 
 _LABELS = re.compile(r"(?i)[yt]|gnd|.*(class|label|target|output|species).*|y_?(train|test)")
 _PLAINLY = "save it as plain matrices, with table2array, double or cellstr"
@@ -145,7 +139,7 @@ def _collect(name: str, value: Any, found: dict[str, np.ndarray], unread: dict[s
     elif value.size < 2:
         return
     elif value.ndim == 2 and value.dtype.kind in "biuf":
-        found[name] = value
+        found[name] = value.astype(value.dtype.newbyteorder("="), copy=False)
     elif value.dtype.kind == "U":
         found[name] = np.char.strip(value).astype(object).reshape(-1, 1)
     elif value.ndim == 2 and value.dtype == object and all(np.size(c) <= 1 for c in value.flat):

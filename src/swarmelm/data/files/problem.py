@@ -12,7 +12,8 @@ import pandas as pd
 
 from swarmelm.data.files.formats import naming, read_raw
 from swarmelm.data.files.matching import read_like, with_target
-from swarmelm.data.files.raw import Column, Options, Schema, Style, as_tuple, counted, listed, shown
+from swarmelm.data.files.names import counted, listed, shown
+from swarmelm.data.files.raw import Column, Options, Schema, Style, as_tuple
 from swarmelm.data.files.table import holds_classes, is_free_text, split_target
 from swarmelm.data.files.values import ColumnReader, as_written
 

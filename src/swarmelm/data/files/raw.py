@@ -1,11 +1,11 @@
 """What every format is read into, the options of the reading, and the size limits."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+
+from swarmelm.data.files.names import listed, match_name, name_key
 
 MAX_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
@@ -26,6 +26,7 @@ class Style:
     """How a file wrote its values, so that later rows are read alike however few they are."""
 
     decimals: dict[str, str] = field(default_factory=dict)  # by column
+    thousands: dict[str, str] = field(default_factory=dict)  # where 1.234 or 1,234 was 1234
     units: dict[str, str] = field(default_factory=dict)  # by column; "" for bare numbers
     not_missing: Sequence[str] = ()
     encoding: str | None = None  # unless it is Unicode, which shows itself
@@ -105,6 +106,10 @@ class RawTable:
     def place(self, row: int) -> str:
         return f"{self.row_word} {self.lines[row]}"
 
+    def rename(self, names: Mapping[str, str]) -> None:
+        self.columns = {names.get(name, name): cells for name, cells in self.columns.items()}
+        self.declared_text = {names.get(name, name) for name in self.declared_text}
+
     def find(self, column: Column, flag: str) -> str:
         """Resolve a name (loosely, if no name is exact) or a position from 0."""
         names = list(self.columns)
@@ -125,51 +130,6 @@ def as_tuple(items: Column | Iterable[Column] | None) -> tuple:
     if isinstance(items, str | int | np.integer):
         return (items,)
     return () if items is None else tuple(items)
-
-
-def fold(text: str) -> str:
-    """Text without the differences of letter case, spacing and character width."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-
-
-def name_key(name: object) -> str:
-    """What the spellings of a column's name share; 400.0, a wavelength, is 400."""
-    return re.sub(r"^(-?\d+)[.,](\d*?)0*$", r"\1.\2", fold(str(name))).removesuffix(".")
-
-
-def match_name(name: str, names: Iterable[str]) -> str | None:
-    matches = [name] if name in names else [n for n in names if name_key(n) == name_key(name)]
-    return matches[0] if len(matches) == 1 else None
-
-
-def column_names(cells: Iterable[object]) -> list[str]:
-    """Distinct, tidy names; an empty one is named after its position, a repeated one numbered."""
-    names: dict[str, None] = {}
-    for position, cell in enumerate(cells):
-        tidy = unicodedata.normalize("NFC", " ".join(str(cell).split()))
-        name = base = tidy or f"column{position}"
-        repeat = 0
-        while name in names:
-            repeat += 1
-            name = f"{base}.{repeat}"
-        names[name] = None
-    return list(names)
-
-
-def shown(value: object) -> str:
-    """A value, quoted and short enough for a message of one line."""
-    text = str(value)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(values: Iterable[object], most: int = 8) -> str:
-    values = list(values)
-    more = f" and {len(values) - most} more" if len(values) > most else ""
-    return ", ".join(map(shown, values[:most])) + more
 
 
 def check_size(n_rows: int, n_columns: int, *, as_text: bool = False) -> None:

@@ -12,7 +12,8 @@ import pandas as pd
 
 from swarmelm.data.files.formats import naming, read_raw
 from swarmelm.data.files.header import TARGET_NAME
-from swarmelm.data.files.raw import Column, Options, RawTable, as_tuple, listed, shown
+from swarmelm.data.files.names import listed, shown
+from swarmelm.data.files.raw import Column, Options, RawTable, as_tuple
 from swarmelm.data.files.values import ColumnReader
 
 

@@ -10,7 +10,8 @@ import chardet
 
 from swarmelm.data.files.cells import filled, is_number
 from swarmelm.data.files.layout import usual_width
-from swarmelm.data.files.raw import Cell, Options, Row, check_size, name_key, shown
+from swarmelm.data.files.names import name_key, shown
+from swarmelm.data.files.raw import Cell, Options, Row, check_size
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 _ONE_COLUMN = "\n"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 
@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from swarmelm.data.files.cells import MISSING, Number, is_blank, is_currency, read_number
-from swarmelm.data.files.raw import Options, RawTable, fold, listed, shown
+from swarmelm.data.files.names import fold, listed, shown
+from swarmelm.data.files.raw import Options, RawTable
 
 _PLAIN_NUMBERS = re.compile(r"[-+0-9.eE]*")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -41,11 +42,8 @@ def category_key(text: str) -> str:
 class ColumnReader:
     """Reads the columns of one table, adding to its notes whatever it had to interpret."""
 
-    def __init__(
-        self, table: RawTable, options: Options, decimals: Mapping[str, str] | None = None
-    ) -> None:
-        """``decimals`` are the marks that the columns had when a model was fitted."""
-        self.table, self.options, self.decimals = table, options, decimals or {}
+    def __init__(self, table: RawTable, options: Options) -> None:
+        self.table, self.options = table, options
         marks = {str(mark).strip() for mark in (*options.missing, *options.like.missing)}
         self.own_missing = marks - set(options.not_missing)
         kept = (*options.not_missing, *options.like.style.not_missing)
@@ -211,13 +209,16 @@ class ColumnReader:
         return np.array([each.get(mark, min(each.values())) for each in readings])
 
     def _decimal_mark(self, name: str, cells: np.ndarray, numbers: list[Number | None]) -> str:
-        """What settles 1,234: its column, else a model's memory, else the rest of the file."""
+        """What settles 1,234: its column, else the rest of the file, else a model's memory."""
         marks = set(self.options.decimal or _decimal_marks(numbers))
         pairs = zip(cells, numbers, strict=True)
         cell, number = next(((c, n) for c, n in pairs if _is_ambiguous(n)), ("", None))
         if number and not marks:
-            remembered = set(self.decimals.values())
-            marks = set(self.decimals.get(name) or remembered) | (self.file_marks - remembered)
+            style = self.options.like.style
+            usual = set(style.decimals.get(name) or style.decimals.values())
+            marks = set(self.file_marks.difference(style.decimals.values())) or usual
+            if name in style.thousands and style.thousands[name] in cell:
+                marks |= usual  # The same spelling must not quietly mean a thousandth as much.
             separator = self.table.separator
             if not marks and (separator == "," or (separator != ";" and "." in cell)):
                 marks = {"."}
@@ -231,6 +232,7 @@ class ColumnReader:
         if len(marks) == 1:
             self.table.style.decimals[name] = mark
         if number and mark not in cell:
+            self.table.style.thousands[name] = "," if mark == "." else "."
             value = number.readings[mark]
             self.table.notes.append(f"in {shown(name)}, {shown(cell)} is {value:g} (see --decimal)")
         return mark

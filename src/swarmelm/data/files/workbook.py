@@ -5,16 +5,8 @@ import re
 import zipfile
 from typing import Any
 
-from swarmelm.data.files.raw import (
-    MAX_BYTES,
-    Cell,
-    Row,
-    UnsuitableFileError,
-    check_size,
-    listed,
-    match_name,
-    shown,
-)
+from swarmelm.data.files.names import listed, match_name, shown
+from swarmelm.data.files.raw import MAX_BYTES, Cell, Row, UnsuitableFileError, check_size
 
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _FILLED = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
