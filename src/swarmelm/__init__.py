@@ -8,6 +8,7 @@ from swarmelm.legacy import Finder
 if TYPE_CHECKING:
     from swarmelm.data.files import read_table
     from swarmelm.elm.auto import AutoELMClassifier, AutoELMRegressor
+    from swarmelm.elm.levenberg import LMClassifier
     from swarmelm.elm.plain import ELMClassifier, ELMRegressor
     from swarmelm.elm.swarm import SwarmELMClassifier, SwarmELMRegressor
     from swarmelm.optimize import minimize
@@ -17,6 +18,7 @@ __all__ = [
     "AutoELMRegressor",
     "ELMClassifier",
     "ELMRegressor",
+    "LMClassifier",
     "SwarmELMClassifier",
     "SwarmELMRegressor",
     "minimize",
@@ -29,6 +31,7 @@ _HOMES = {
     "AutoELMRegressor": "elm.auto",
     "ELMClassifier": "elm.plain",
     "ELMRegressor": "elm.plain",
+    "LMClassifier": "elm.levenberg",
     "SwarmELMClassifier": "elm.swarm",
     "SwarmELMRegressor": "elm.swarm",
     "minimize": "optimize",

@@ -168,7 +168,7 @@ def test_the_context_shortcut_changes_nothing():
 
 
 @pytest.mark.parametrize("method", ["cpso-s", "cpso-h", "gc-cpso-h"])
-def test_rounding_errors_do_not_steer_a_search(method):
+def test_rounding_errors_do_not_change_a_search(method):
     def search(error):
         noise = np.random.default_rng(1)
 

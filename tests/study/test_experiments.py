@@ -1,4 +1,4 @@
-"""The protocol: shared splits, equal budgets, and test rows that steer nothing."""
+"""The protocol: shared splits, equal budgets, and test rows that guide no choice."""
 
 from dataclasses import dataclass, replace
 

@@ -15,7 +15,7 @@ from swarmelm.study.measure import Curve, fit_trial
 
 
 def reading_panels(rows: int = 1, height: float = 3.6) -> tuple[Any, dict[str, Any]]:
-    """Return a figure with a column of panels for each reading, the honest one first."""
+    """Return a figure with a column of panels for each reading, the one with no leak first."""
     figure, grid = panels(rows, 2, height, sharex=True, sharey="row", squeeze=False)
     for axes, title in zip(grid[0], READING_TITLES.values(), strict=True):
         axes.set_title(title)

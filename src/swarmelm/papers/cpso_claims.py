@@ -29,6 +29,8 @@ from swarmelm.papers.verdicts import (
 )
 from swarmelm.study.experiment import by_trial
 
+__all__ = ["attainable", "cpso_claims", "verdicts_by_reading"]
+
 ELM, PSO, GC, S, H, GCH, LM = CPSO_METHODS
 SWARMS, NEW = (PSO, GC, S, H, GCH), (GC, S, H, GCH)
 Pairs = list[tuple[str, str]]

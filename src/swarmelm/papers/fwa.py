@@ -12,7 +12,22 @@ from swarmelm.optimize import Fireworks
 from swarmelm.papers.published import FWA_ROWS
 from swarmelm.study.experiment import Method
 
-__all__ = ["both_readings", "fireworks_of", "steady_score"]
+__all__ = [
+    "ELM_NODES",
+    "EQUAL_ELM",
+    "EQUAL_PSO",
+    "FIXED_SVM",
+    "ITERATIONS",
+    "LAST_ITERATION",
+    "NODES",
+    "NODE_COUNTS",
+    "READINGS",
+    "READING_TITLES",
+    "SINGLE",
+    "both_readings",
+    "fireworks_of",
+    "steady_score",
+]
 
 # Section 3.2 scores candidates on the training rows. The abstract says test rows, which is a leak.
 READINGS = ("train", "test")

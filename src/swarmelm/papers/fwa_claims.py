@@ -31,6 +31,8 @@ from swarmelm.papers.verdicts import (
 from swarmelm.study.experiment import by_trial
 from swarmelm.study.statistics import p_above
 
+__all__ = ["FireworksResults", "fwa_claims"]
+
 Finding = tuple[str, Evidence]
 # Place, kind, the claim, the published value, and what we find.
 Row = tuple[str, str, str, str, Finding]

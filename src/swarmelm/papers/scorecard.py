@@ -13,6 +13,15 @@ from swarmelm.report.prose import listing
 from swarmelm.study.experiment import by_trial
 from swarmelm.study.statistics import LEVEL, mean_bands, paired_tests
 
+__all__ = [
+    "across_datasets",
+    "as_printed",
+    "beside_published",
+    "counts",
+    "headline",
+    "tests_by_dataset",
+]
+
 
 def across_datasets(results: pd.DataFrame) -> pd.DataFrame:
     """Return mean accuracies: a row for each method, a column for each data set, and their mean."""

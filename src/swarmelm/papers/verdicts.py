@@ -15,6 +15,8 @@ import pandas as pd
 
 from swarmelm.study.statistics import LEVEL, differences, holm, p_above, standard_error, wilcoxon
 
+__all__ = ["Claim", "judge", "same_mean"]
+
 VERDICTS = ("reproduced", "not reproduced", "inconclusive", "only with leak")
 REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, ONLY_WITH_LEAK = VERDICTS
 
