@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axis import Axis
-from matplotlib.collections import PathCollection, PolyCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgba_array
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
@@ -94,7 +94,9 @@ def make_grey(figure: Any) -> None:
             if values.ndim == 3:  # A picture in RGB, whose brightest pixel stays the lightest.
                 artist.set(array=-(values[..., :3].data @ _LUMA), norm="linear")
         for name, rgba in colours.items():
-            rgba[:, :3] = (rgba[:, :3] @ _LUMA)[:, None]
+            # A thin line stands out by its hue, and needs a darker grey to make up for it.
+            thin = isinstance(artist, Line2D | LineCollection) and np.ptp(rgba[:, :3])
+            rgba[:, :3] = (rgba[:, :3] @ _LUMA)[:, None] * (0.6 if thin else 1)
             artist.set(**{name: rgba.squeeze().tolist()})
 
 

@@ -100,7 +100,7 @@ def spread(
     means = results[metric].groupby(rows).mean()
     axes.plot(means, means.index, "|", color=BLACK, markersize=16, mew=1.8, label="Trials' mean")
     if published is not None:
-        look = {"color": VERMILION, "mec": "white", "markersize": 6, "label": "Published mean"}
+        look = {"color": VERMILION, "mfc": "white", "mew": 1.2, "ms": 5, "label": "Published mean"}
         axes.plot(published.reindex(methods), means.index, "D", **look)
     _name_rows(axes, methods)
     axes.set(xlabel=label or heading(metric), ylabel="Method")
@@ -141,16 +141,14 @@ def convergence(
     """What each search sees, beside its test score. A method without a search is a level line."""
     table, methods = _common_stages(results), results["method"].unique()
     left, right = panels(1, 2, 3 + 0.1 * len(methods), sharex=True)[1] if ax is None else ax
+    pale = {"alpha": 0.5 / (3 + table["method"].nunique()), "linewidth": 0}  # Bands add up.
     for index, method in enumerate(methods):
         trials = table[table["method"] == method].dropna(axis=1, how="all")
         look = line(index, marker=True) | {"label": _name(method, index)}
-        look |= {"markevery": (0.05 * (index % 5), 0.25), "markersize": 4, "markeredgewidth": 0}
+        look |= {"markevery": (0.05 * (index % 5), 0.25), "markersize": 5, "markeredgewidth": 0}
         for axes, y in ((left, "best_fitness"), (right, metric)):
             if y in trials:
-                bands = {
-                    "errorbar": partial(_interval, metric=y),
-                    "err_kws": {"alpha": 0.1, "lw": 0},
-                }
+                bands = {"errorbar": partial(_interval, metric=y), "err_kws": pale}
                 sns.lineplot(trials, x="evals", y=y, legend=False, ax=axes, **bands, **look)
         if metric not in trials:
             level = np.full(21, results.loc[results["method"] == method, metric].mean())
