@@ -148,7 +148,7 @@ def test_own_data_is_prepared_from_training_rows_and_scored_in_its_units():
     assert 0.5 < error / y.std() < 2
 
 
-@pytest.mark.filterwarnings("ignore:The class")
+@pytest.mark.filterwarnings("ignore:The class", "ignore:Rows are")
 def test_compare_takes_text_gaps_and_a_class_of_one_row():
     X = pd.DataFrame({"size": [*range(11), None], "colour": ["red", "blue", None] * 4})
     results = compare(X, ["a"] * 11 + ["b"], "classification", trials=3, evals=200, workers=1)

@@ -183,7 +183,8 @@ def compare(
     design = make_design(X, y, task, trials=trials, **splitting)
     for caution in cautions(design, metric):
         warnings.warn(caution, stacklevel=2)
-    plan = [(design, [*baselines(design), *own_methods(design, methods, extra, nodes, evals)])]
+    entrants = [*baselines(design), *own_methods(design, methods, extra, nodes, evals)]
+    plan: Any = [(design, entrants)]  # Only ``measure`` knows how to split a design.
     experiment = Experiment(design.count(trials), seed, partial(run_trials, **running))
     unwanted = ["dataset", "stages"] + ["predictions"] * (not predictions)
     results = experiment.run(plan, measure=measure).drop(columns=unwanted)

@@ -103,7 +103,7 @@ def paired_tests(
     whether Wilcoxon's ranks put the method higher or lower. Gaps that never vary give no interval.
     ``test_share`` is None if all trials had the same test set, which supports no test at all.
     """
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for method, versus in combinations(scores.columns, 2) if pairs is None else pairs:
         gaps = differences(scores[method], scores[versus])
         gap = differences(scores[method].mean(), scores[versus].mean())[0]
