@@ -102,7 +102,7 @@ class Design:
 def date_columns(table: pd.DataFrame) -> list[str]:
     """Return the columns that hold dates, be it as text."""
     words = table.select_dtypes(exclude="number").head(100)
-    return [str(name) for name, cells in words.items() if cells.astype(str).str.match(_DATE).any()]
+    return [n for n in words if words[n].dropna().astype(str).str.match(_DATE).mean() > 0.5]
 
 
 def make_design(
