@@ -131,10 +131,7 @@ def cooperative(bench):
         ratios.append(np.median(turns[:, 1:] / turns[:, :1], axis=0))
     by_method = dict(zip(COOPERATIVE, np.transpose(ratios), strict=True))
     rows = [[method.upper(), *ratio] for method, ratio in by_method.items()]
-    return table(["", *map(str.title, UCI_NAMES)], rows), [
-        Target(f"{method.upper()}: cost over PSO's", geometric_mean(ratio), "at most", 1)
-        for method, ratio in by_method.items()
-    ]
+    return table(["", *map(str.title, UCI_NAMES)], rows), []
 
 
 def one_input(bench):

@@ -13,6 +13,7 @@ import pytest
 from swarmelm.batch.catalogue import notebook_names, notebook_path
 from swarmelm.batch.findings import refreshed_pages
 from swarmelm.batch.manifest import read_manifests
+from swarmelm.batch.standard import departure
 from swarmelm.report.export import to_markdown
 
 ROOT = Path(__file__).parents[1]
@@ -61,10 +62,12 @@ def test_the_docs_quote_the_committed_results():
 
 def test_a_changed_result_is_noticed(tmp_path):
     shutil.copytree(ROOT / "figures", tmp_path / "figures", ignore=shutil.ignore_patterns("*.p*"))
-    readme = Path(shutil.copy(ROOT / "README.md", tmp_path))
+    shutil.copy(ROOT / "README.md", tmp_path)
+    page = shutil.copytree(ROOT / "docs", tmp_path / "docs") / "findings.md"
+    assert refreshed_pages(tmp_path)[page] == text_of(page)
     scorecard = tmp_path / "figures/beyond/claims_scorecard.md"
     scorecard.write_text(re.sub(r"\d+", "999", text_of(scorecard), count=1), "utf-8")
-    assert refreshed_pages(tmp_path)[readme] != text_of(readme)
+    assert refreshed_pages(tmp_path)[page] != text_of(page)
 
 
 def test_the_scorecard_counts_the_claims():
@@ -75,9 +78,17 @@ def test_the_scorecard_counts_the_claims():
     assert to_markdown(scorecard) == text_of(ROOT / "figures/beyond/claims_scorecard.md")
 
 
+@pytest.mark.parametrize("name", notebook_names())
+def test_the_committed_notebook_is_the_standard_and_was_run_in_order(name):
+    assert departure(name, {}) == "", "run make reproduce, or restore the notebook"
+    cells = json.loads(notebook_path(name).read_bytes())["cells"]
+    counts = [cell["execution_count"] for cell in cells if cell["cell_type"] == "code"]
+    assert counts == list(range(1, len(counts) + 1))
+
+
 def test_the_committed_notebooks_show_the_committed_full_size_results():
     manifests = read_manifests(ROOT / "figures")
-    assert set(manifests) == set(notebook_names()) - {"start"}
+    assert set(manifests) == {n for n in notebook_names() if not n.startswith(("start", "learn"))}
     for name, manifest in manifests.items():
         assert manifest.parameters.get("trials", 50) >= 15
         shown = markdown_of(name)

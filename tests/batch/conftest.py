@@ -67,7 +67,7 @@ class Clone:
             "from swarmelm.batch.standard import adopt; adopt(['cpso/tiny', 'cpso/table8_iris'])"
         )
         self.python("-c", adopt).check_returncode()
-        self.git("init")
+        self.git("init", "-q")
 
     def save(self, sources, name="cpso/tiny"):
         cells = list(map(new_code_cell, sources))

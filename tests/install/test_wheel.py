@@ -51,7 +51,8 @@ def wheel(repository, tmp_path_factory):
 def test_the_wheel_carries_data_notebooks_and_numbers(wheel):
     names = set(zipfile.ZipFile(wheel).namelist())
     shipped = ["data/*", "notebooks/*.ipynb", "notebooks/[!.]*/*.ipynb"]
-    shipped += ["figures/**/*.csv", "figures/**/*.json"]
+    shipped += ["figures/**/*.csv", "figures/**/*.json", "figures/**/*.xz"]
+    shipped += ["notebooks/standard.json"]
     files = (path.relative_to(CHECKOUT) for pattern in shipped for path in CHECKOUT.glob(pattern))
     assert {name for name in names if "/bundle/" in name} == {f"swarmelm/bundle/{f}" for f in files}
     assert "swarmelm/py.typed" in names
@@ -114,6 +115,7 @@ def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_
             **options,
         )
         run(*swarmelm, "notebooks", "copies", **options)
+        run(*swarmelm, "render", "fwa/figure3_elm_sinc", "--format=svg", "--out=drawn", **options)
     finally:
         run("chmod", "-R", "u+w", environment, home)
 
@@ -121,4 +123,5 @@ def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_
     assert set(table["trials"]) == {2}
     assert table.set_index("method").loc["PSO-ELM", "accuracy"] > 80
     assert "random search" in verdict
+    assert (work / "drawn/fwa/figure3_elm_sinc.svg").is_file()
     assert (work / "copies/cpso/table8_iris.ipynb").is_file()

@@ -17,13 +17,13 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
+from swarmelm.study.runner import run_trials
 
 import swarmelm
 from swarmelm import cli, paths
 from swarmelm.data.uci import load_scaled
 from swarmelm.elm.levenberg import LMClassifier
 from swarmelm.study import trial
-from swarmelm.study.runner import run_trials
 
 SWARMS = ["pso", "gcpso", "cpso-s", "cpso-h", "gc-cpso-h"]
 OPTIMIZERS = [*SWARMS, "fwa", "random", "de", "cma-es", "bbfwa"]
