@@ -1,5 +1,6 @@
 import pickle
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,11 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris, load_wine, make_blobs, make_friedman1, make_moons
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import NotFittedError
-from sklearn.linear_model import LinearRegression, RidgeCV
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, WhiteKernel
+from sklearn.linear_model import LinearRegression, Ridge, RidgeCV
 from sklearn.metrics import log_loss, r2_score, recall_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -19,7 +23,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from swarmelm import AutoELMClassifier, AutoELMRegressor
 from swarmelm.data.curves import draw_curve, noise_floor
 from swarmelm.elm import auto, radial
-from swarmelm.elm.radial import Nodes, Problem, choose_columns, input_relevance, weigh_copies
+from swarmelm.elm.radial import Nodes, Problem, choose_columns, weigh_copies
+from swarmelm.elm.relevance import input_relevance, kernel_deviance, learn_scale
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 BOTH = [AutoELMClassifier, AutoELMRegressor]
@@ -131,6 +136,45 @@ def test_relevance_equals_finite_differences(rng):
     np.testing.assert_allclose(input_relevance(nodes, weights, Z), rises / np.max(rises), 1e-6)
 
 
+def test_the_deviance_is_a_gaussian_processs_and_its_gradient_equals_finite_differences(rng):
+    Z, T = rng.normal(size=(25, 3)), rng.normal(size=(25, 2))
+
+    def deviance(parameters):
+        return kernel_deviance(parameters, Z, T)[0]
+
+    def scikit_learns(parameters):
+        kernel = RBF(1 / (np.sqrt(2) * parameters[:3])) + WhiteKernel(parameters[3] ** 2 + 1e-4)
+        amplitude = np.mean(T * np.linalg.solve(kernel(Z), T))
+        process = GaussianProcessRegressor(amplitude * kernel, optimizer=None).fit(Z, T)
+        return -process.log_marginal_likelihood_value_
+
+    a, b = rng.uniform(0.2, 1, (2, 4))
+    assert deviance(a) - deviance(b) == pytest.approx(scikit_learns(a) - scikit_learns(b))
+    slopes = [(deviance(a + h) - deviance(a - h)) / 2e-6 for h in 1e-6 * np.eye(4)]
+    np.testing.assert_allclose(kernel_deviance(a, Z, T)[1], slopes, rtol=1e-5)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_folds_equal_scikit_learns_ridge_refitted_on_each(rng, ordered):
+    Z = rng.normal(size=(48, 8)) + 5
+    T = Z @ rng.normal(size=(8, 1)) + 3 * rng.normal(size=(48, 1))
+    labels, weights = rng.permutation(48) // (1 if ordered else 4), rng.uniform(0.2, 1, 48)
+    problem = replace(problem_of(Z, T, weights), **{"times" if ordered else "groups": labels})
+    scatter = weights @ np.square(Z - np.average(Z, 0, weights)).sum(axis=1)
+    outputs = np.full((len(radial._RIDGES), 48), np.average(T[:, 0], weights=weights))
+    assert len(problem.folds) == 5
+    for train, held in problem.folds:
+        assert not set(labels[train]) & set(labels[held])
+        assert not ordered or labels[train].max() < labels[held].min()
+        for output, share in zip(outputs, radial._RIDGES, strict=True):
+            ridge = Ridge(share * scatter).fit(Z[train], T[train, 0], weights[train])
+            output[held] = ridge.predict(Z[held])
+    best = outputs[(np.square(outputs - T[:, 0]) @ weights).argmin()]
+    np.testing.assert_allclose(problem.ridge(lambda Z: Z).left_out[:, 0], best, rtol=1e-6)
+    one, other = (half.times if ordered else half.groups for half in problem.halves(99))
+    assert one.max() < other.min() if ordered else not set(one) & set(other)
+
+
 def test_greedy_choice_equals_refitting_every_candidate(rng):
     H, T, weights = rng.normal(size=(30, 12)), rng.normal(size=(30, 2)), rng.uniform(1, 3, 30)
 
@@ -167,6 +211,56 @@ def test_fast_waves_get_sharper_nodes(rng):
     clean = np.sin(20 * X[:, 0])
     noisy = clean + 0.1 * rng.normal(size=900)
     assert held_out_score(AutoELMRegressor(random_state=0), X, noisy, 400, clean) > 0.997
+
+
+@pytest.mark.parametrize(
+    "function", [lambda a, b: np.cos(6 * a) * (1 + b), lambda a, b: a * np.cos(4 * b)]
+)
+def test_two_inputs_are_found_among_32(rng, function):
+    X = rng.uniform(-1, 1, (700, 32))
+    y = function(X[:, 7], X[:, 20]) + 0.05 * rng.normal(size=700)
+    assert held_out_score(AutoELMRegressor(random_state=0), X, y, 400) > 0.95
+
+
+def test_noise_teaches_no_relevance(rng):
+    assert learn_scale(problem_of(rng.normal(size=(200, 30)), rng.normal(size=(200, 1)))) is None
+
+
+def test_with_groups_it_does_not_learn_patients_by_heart(rng):
+    patient = np.repeat(np.arange(140), 6)
+    X = rng.normal(size=(140, 5))[patient] + 0.05 * rng.normal(size=(840, 5))
+    y = rng.integers(2, size=140)[patient]
+    naive, grouped = (
+        AutoELMClassifier(random_state=0).fit(X[:240], y[:240], groups=groups)
+        for groups in (None, patient[:240].astype(str))
+    )
+    assert log_loss(y[240:], naive.predict_proba(X[240:])) > 1.2
+    assert log_loss(y[240:], grouped.predict_proba(X[240:])) < np.log(2) + 0.1
+
+
+def test_with_order_it_does_not_explain_a_drift_by_unrelated_walks(rng):
+    gains = []
+    for _ in range(4):
+        X = np.c_[rng.normal(size=300), rng.normal(size=(300, 3)).cumsum(axis=0)]
+        y = X[:, 0] + lfilter([0.3], [1, -0.95], rng.normal(size=300))
+        naive, ordered = (
+            AutoELMRegressor(random_state=0).fit(X[:200], y[:200], ordered=ordered)
+            for ordered in (False, True)
+        )
+        gains.append(ordered.score(X[200:], y[200:]) - naive.score(X[200:], y[200:]))
+    assert np.mean(gains) > 0.05
+
+
+@settings(max_examples=30, derandomize=True, deadline=None)
+@given(st.integers(2, 40), st.integers(1, 3), st.booleans(), st.sampled_from([None, 2]))
+def test_any_two_groups_or_more_will_do(n_groups, size, ordered, cap):
+    groups = np.repeat(np.arange(n_groups), size)
+    X = np.random.default_rng(n_groups).normal(size=(len(groups), 9))
+    model = AutoELMClassifier(max_hidden=cap, random_state=0)
+    model.fit(X, groups % 3, groups=groups, ordered=ordered)
+    np.testing.assert_allclose(model.predict_proba(X).sum(axis=1), 1)
+    with pytest.raises(ValueError, match="too few"):
+        model.fit(X, groups % 3, groups=0 * groups, ordered=ordered)
 
 
 SPOILERS = {
@@ -271,7 +365,7 @@ def test_max_hidden(cap, least):
 
 def test_more_nodes_fit_a_hard_function_better():
     X, y = make_friedman1(900, noise=0.5, random_state=0)
-    models = (AutoELMRegressor(max_hidden=cap, random_state=0) for cap in (5, 20, 80))
+    models = (AutoELMRegressor(max_hidden=cap, random_state=0) for cap in (3, 8, 80))
     assert np.diff([held_out_score(model, X, y, 400) for model in models]).min() > 0.01
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn import config_context
 from sklearn.model_selection import GroupKFold, cross_val_score
 
-from swarmelm import SwarmELMRegressor
+from swarmelm import AutoELMRegressor, SwarmELMRegressor
 from swarmelm.elm.fitness import Rows
 from swarmelm.elm.folds import hold_out
 
@@ -73,7 +73,9 @@ def test_what_cannot_be_respected_is_refused(fitness, arguments, message):
         SwarmELMRegressor(fitness=fitness).fit(X, y, **arguments)
 
 
-@pytest.mark.parametrize("model", [SwarmELMRegressor(3, max_iter=2, random_state=0)])
+@pytest.mark.parametrize(
+    "model", [SwarmELMRegressor(3, max_iter=2, random_state=0), AutoELMRegressor(random_state=0)]
+)
 def test_scikit_learn_routes_groups_to_fit_only_on_request(model):
     def scores(**routing):
         return cross_val_score(model, X, y, cv=GroupKFold(2), **routing).tolist()

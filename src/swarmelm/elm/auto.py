@@ -1,28 +1,21 @@
 """ELMs that need no settings: they scale their inputs and tune themselves by leave-one-out."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import log_softmax, softmax
 from sklearn.utils import gen_batches
 from tqdm import tqdm
 
-from swarmelm.checks import check_count, make_generator
+from swarmelm.checks import check_choice, check_count, make_generator
 from swarmelm.elm.base import Classifier, Network, Regressor
 from swarmelm.elm.fitness import Rows
 from swarmelm.elm.least_squares import one_blas_thread
 from swarmelm.elm.network import Array
-from swarmelm.elm.radial import (
-    Block,
-    Fit,
-    Nodes,
-    Problem,
-    choose_columns,
-    draw_groups,
-    weigh_copies,
-)
+from swarmelm.elm.radial import Block, Fit, Nodes, Problem, choose_columns, weigh_copies
+from swarmelm.elm.relevance import draw_groups
 
 _MAX_GROUP = 1500  # nodes in one group
 _TUNING_ROWS = 5000  # further rows count only in the output weights
@@ -30,25 +23,39 @@ _RARE_CLASS = 50  # tuning rows that a rare class keeps, if it has them
 _BLOCK = 1000  # rows whose hidden layer is in memory at once
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _AutoELM(Network):
     """Groups of radial nodes, beside direct links from the inputs to the outputs."""
 
-    _classifies: bool
+    max_hidden: int | None = None
+    random_state: Any = None
+    verbose: bool = False
+    _classifies: ClassVar[bool]
+    # Under scikit-learn's metadata routing, a splitter's groups reach fit only on request.
+    __metadata_request__fit: ClassVar = {"groups": False}
 
-    def __init__(
-        self, *, max_hidden: int | None = None, random_state: Any = None, verbose: bool = False
-    ) -> None:
-        self.max_hidden = max_hidden
-        self.random_state = random_state
-        self.verbose = verbose
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        ordered: bool = False,
+    ) -> Self:
+        """Scale the inputs, draw the hidden layer and solve for the output weights.
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Scale the inputs, draw the hidden layer and solve for the output weights."""
+        With ``groups``, or rows ``ordered`` in time, the choices rest on five folds that keep a
+        group together and predict later rows from earlier ones, in place of leave-one-out.
+        """
+        check_choice("ordered", ordered, (False, True))
         check_count("max_hidden", self.max_hidden, optional=True)
         rng = make_generator(self.random_state)
-        rows = self._rows(X, y, sample_weight)
+        rows = self._rows(X, y, sample_weight, groups)
         with one_blas_thread():
-            raw = self._pose(rows, rng)
+            raw = self._pose(rows, rng, ordered)
+            if (ordered or groups is not None) and not raw.folds:
+                raise ValueError("too few groups or rows to hold out a validation set")
             self._learn_scaling(raw.Z)
             direct = self._fit_direct(raw)
             problem = replace(
@@ -71,7 +78,7 @@ class _AutoELM(Network):
     def _combine(self, problem: Problem, direct: Fit, hidden: Fit) -> None:
         raise NotImplementedError
 
-    def _pose(self, rows: Rows, rng: np.random.Generator) -> Problem:
+    def _pose(self, rows: Rows, rng: np.random.Generator, ordered: bool = False) -> Problem:
         """Split the rows into a bounded sample to tune on, in random order, and the rest."""
         n_rows = len(rows.X)
         T = self._targets(rows.T)
@@ -94,8 +101,10 @@ class _AutoELM(Network):
 
         X, own = rows.X[tuning].astype(np.float64), weights[tuning]
         withheld = weigh_copies(np.hstack([X, T[tuning]]), own)
-        separate = not self._classifies
-        return Problem(X, T[tuning], own, withheld, shares / shares.sum(), rest, separate)
+        shares, separate = shares / shares.sum(), not self._classifies
+        groups = None if rows.groups is None else rows.groups[tuning]
+        times = tuning if ordered else None
+        return Problem(X, T[tuning], own, withheld, shares, rest, separate, groups, times)
 
     def _learn_scaling(self, X: Array) -> None:
         self.input_median_ = np.median(X, axis=0)
@@ -166,7 +175,8 @@ class _AutoELM(Network):
         nodes, compact = min(
             choices, key=lambda choice: problem.shares @ np.square(choice[1].fitted - goal).sum(1)
         )
-        if problem.error(compact) < problem.error(full):  # flattery: the choice saw these rows
+        if problem.error(compact) < problem.error(full):
+            # That error is optimistic, since these same rows chose the nodes.
             compact = replace(compact, left_out=full.left_out)
         return nodes, compact
 
@@ -186,7 +196,8 @@ class AutoELMRegressor(Regressor, _AutoELM):
     """An ELM for one or several targets that needs no settings and no scaling.
 
     Its hidden nodes are radial, centred on rows drawn at random, and it has direct links from
-    the inputs to the outputs. Leave-one-out error chooses the ridge and blends the parts.
+    the inputs to the outputs. Leave-one-out error chooses the ridge and blends the parts, and
+    the training rows teach it which inputs matter.
 
     Parameters
     ----------
@@ -222,6 +233,7 @@ class AutoELMRegressor(Regressor, _AutoELM):
         return np.add(*self._paths(X))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class AutoELMClassifier(Classifier, _AutoELM):
     """An ELM for classes that needs no settings and no scaling.
 
@@ -236,18 +248,8 @@ class AutoELMClassifier(Classifier, _AutoELM):
     The other parameters and the attributes are those of ``AutoELMRegressor``, with ``classes_``.
     """
 
+    class_weight: Any = None
     _classifies = True
-
-    def __init__(
-        self,
-        *,
-        max_hidden: int | None = None,
-        class_weight: Any = None,
-        random_state: Any = None,
-        verbose: bool = False,
-    ) -> None:
-        super().__init__(max_hidden=max_hidden, random_state=random_state, verbose=verbose)
-        self.class_weight = class_weight
 
     def predict_proba(self, X: Any) -> Array:
         """Return each row's probability of each class."""

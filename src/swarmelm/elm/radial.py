@@ -1,22 +1,25 @@
-"""AutoELM's parts: radial nodes, how they are drawn, and ridge tuned by leave-one-out."""
+"""AutoELM's parts: radial nodes, and ridge regression tuned on rows that are left out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, optimize, special
 from scipy.spatial.distance import cdist
+from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 from sklearn.utils import gen_batches
 
+from swarmelm.elm.folds import Indices, rows_of
 from swarmelm.elm.network import Array
 
-Indices = NDArray[np.intp]
 Block = tuple[Array, Array, Array]  # inputs, targets and row weights
+# Predictions for every ridge: rows, their features, gains, moments, intercept and 1 - leverage.
+_Path = tuple[Indices, Array, Array, Array, Array, Array]
 
 _RIDGES = np.logspace(-10, 1, 23)  # as shares of the features' total scatter
-_BELL, _PEAK = 2, 1  # the powers of the two kinds of node
+_FOLDS = 5  # for grouped or ordered rows
 _REDUNDANT = 1e-9  # a node is dropped if others explain all but this share of it
 
 
@@ -91,20 +94,50 @@ class Problem:
     shares: Array  # each tuning row's part in an average over all rows
     rest: Callable[[], Iterable[Block]]
     separate: bool  # whether each output is a problem of its own
+    groups: Indices | None = None  # Rows of one group are left out together.
+    times: Indices | None = None  # If given, a row is predicted from earlier rows only.
 
-    def part(self, rows: slice) -> Self:
-        """Return the problem of some tuning rows alone."""
-        Z, T, weights, withheld, shares = (
-            column[rows] for column in (self.Z, self.T, self.weights, self.withheld, self.shares)
-        )
-        return type(self)(Z, T, weights, withheld, shares / shares.sum(), tuple, self.separate)
+    @cached_property
+    def _units(self) -> Indices:
+        """Number the rows' groups, or the rows themselves, from 0 and in order of time."""
+        labels = next(v for v in (self.groups, self.times, np.arange(len(self.Z))) if v is not None)
+        return np.unique(labels, return_inverse=True)[1]
+
+    @property
+    def n_independent(self) -> int:
+        """The number of groups, or of rows where there are none."""
+        return int(self._units.max()) + 1
+
+    @cached_property
+    def folds(self) -> list[tuple[Indices, Indices]]:
+        """Training and validation rows for grouped or ordered rows; none means leave-one-out."""
+        if self.n_independent < 2 or (self.groups is None and self.times is None):
+            return []
+        units, count = self._units, self.n_independent
+        if self.times is None:
+            return list(GroupKFold(min(_FOLDS, count)).split(units, groups=units))
+        splitter = TimeSeriesSplit(min(_FOLDS, count - 1)) if count > 2 else None
+        splits = splitter.split(np.arange(count)) if splitter else [([0], [1])]
+        order = self.times.argsort()
+        folds = (rows_of(units[order], past, later, True) for past, later in splits)
+        return [(order[train], order[held]) for train, held in folds if len(train) and len(held)]
+
+    def halves(self, size: int) -> list["Problem"]:
+        """Return two problems of up to ``size`` rows that share no group, the earlier first."""
+        side = self._units % 2 if self.times is None else 2 * self._units // self.n_independent
+        return [self._part(np.flatnonzero(side == half)[:size]) for half in (0, 1)]
+
+    def _part(self, rows: Indices) -> "Problem":
+        columns = {k: v for k in self.__dataclass_fields__ if np.ndim(v := getattr(self, k))}
+        part = replace(self, rest=tuple, **{k: v[rows] for k, v in columns.items()})
+        return replace(part, shares=part.shares / part.shares.sum())
 
     def error(self, fit: Fit) -> float:
-        """Return the mean squared leave-one-out error."""
+        """Return the mean squared error on rows that are left out."""
         return float(self.shares @ np.square(self.T - fit.left_out).mean(axis=1))
 
     def ridge(self, features: Callable[[Array], Array]) -> Fit:
-        """Regress on all rows' features, with the ridge of the least leave-one-out error."""
+        """Regress on all rows' features, with the ridge of the least error on left-out rows."""
         F = features(self.Z)
         origin = self.shares @ F  # near the mean, so that centring the sums loses no digits
         F = F - origin
@@ -128,21 +161,45 @@ class Problem:
         F = (F - mean_f) @ axes
 
         # One decomposition serves every ridge: a row's left-out residual is r / (1 - leverage).
-        gains = 1 / (spectrum[:, None] + _RIDGES * max(spectrum.sum(), 1e-12 * total))
-        leverages = self.withheld[:, None] * (np.square(F) @ gains + 1 / total)
-        slack = np.maximum(1 - leverages, 1e-12)
-        n_rows, n_outputs = self.T.shape
-        errors = np.empty((len(_RIDGES), n_outputs))
-        for some in gen_batches(len(_RIDGES), max(100 // n_outputs, 1)):
-            solutions = (gains[:, some, None] * moments[:, None]).reshape(width, -1)
-            misses = (F @ solutions).reshape(n_rows, -1, n_outputs) + (mean_t - self.T)[:, None]
-            errors[some] = np.tensordot(self.shares, (misses / slack[:, some, None]) ** 2, 1)
+        ridges = _RIDGES * max(spectrum.sum(), 1e-12 * total)
+        gains = 1 / (spectrum[:, None] + ridges)
+        if self.folds:
+            paths = [self._refit(F, ridges, *fold) for fold in self.folds]
+        else:
+            leverages = self.withheld[:, None] * (np.square(F) @ gains + 1 / total)
+            slack = np.maximum(1 - leverages, 1e-12)
+            paths = [(np.arange(len(F)), F, gains, moments, mean_t, slack)]
+
+        def misses(path: _Path, choice: Indices) -> Array:
+            """Return residuals (rows, choices, outputs); a choice names a ridge for each output."""
+            rows, F, gains, moments, mean_t, slack = path
+            outputs = F @ (gains[:, choice] * moments[:, None]).reshape(width, -1)
+            outputs = outputs.reshape(len(rows), len(choice), -1)
+            return ((self.T[rows] - mean_t)[:, None] - outputs) / slack[:, choice]
+
+        errors = np.zeros((len(ridges), self.T.shape[1]))
+        for path in paths:
+            for some in gen_batches(len(ridges), max(100 // self.T.shape[1], 1)):
+                squares = misses(path, np.arange(len(ridges))[some, None]) ** 2
+                errors[some] += np.tensordot(self.shares[path[0]], squares, 1)
         best = (errors if self.separate else errors.sum(axis=1, keepdims=True)).argmin(axis=0)
+        left_out = np.tile(mean_t, (len(F), 1))  # The earliest of ordered rows have no forecast.
+        for path in paths:
+            left_out[path[0]] = self.T[path[0]] - misses(path, best[None])[:, 0]
         solution = gains[:, best] * moments
-        fitted = mean_t + F @ solution
-        left_out = self.T - (self.T - fitted) / slack[:, best]
-        solution = axes @ solution
+        fitted, solution = mean_t + F @ solution, axes @ solution
         return Fit(solution, mean_t - (origin + mean_f) @ solution, fitted, left_out)
+
+    def _refit(self, F: Array, ridges: Array, train: Indices, held: Indices) -> _Path:
+        """Solve for every ridge on the ``train`` rows alone."""
+        weights = self.weights[train]
+        F = F - np.average(F[train], 0, weights)
+        weighted = weights[:, None] * F[train]
+        spectrum, axes = linalg.eigh(weighted.T @ F[train], driver="evd")
+        mean_t = np.average(self.T[train], 0, weights)
+        moments = axes.T @ (weighted.T @ (self.T[train] - mean_t))
+        gains = 1 / (np.maximum(spectrum, 0.0)[:, None] + ridges)
+        return held, F[held] @ axes, gains, moments, mean_t, np.ones((1, len(ridges)))
 
     def fit_nodes(self, nodes: Nodes) -> tuple[Nodes, Fit]:
         """Return the nodes that are not redundant, and their output weights.
@@ -168,7 +225,7 @@ class Problem:
         for gram in grams:
             # Doubt worth two rows' error spreads the weight over models that are about as good.
             gram = gram / max(gram.diagonal().min(), 1e-9 * gram.max(), 1e-300)
-            root = linalg.cholesky(gram + 2 / len(self.T) * np.eye(len(gram)))
+            root = linalg.cholesky(gram + 2 / self.n_independent * np.eye(len(gram)))
             # Least squares with a row of ones finds the best convex weights up to a factor.
             system = np.vstack([root, np.ones(len(gram))])
             weights = optimize.nnls(system, np.eye(len(system))[-1])[0]
@@ -181,10 +238,13 @@ class Problem:
         Least squares alone overlooks a class that lies between two others; this step mends that
         (flexible discriminant analysis: Hastie, Tibshirani and Buja 1994).
         """
-        n_rows, n_classes = self.T.shape
+        n_rows, n_classes = self.n_independent, self.T.shape[1]
         shares, priors = self.shares[:, None], np.maximum(self.shares @ self.T, 1e-300)
         # Leaving a row out tilts the intercept against its class, which gives its label away.
-        left_out = fit.left_out + (self.T - priors) * shares / np.maximum(1 - shares, 1e-12)
+        tilt = (self.T - priors) * shares / np.maximum(1 - shares, 1e-12) * (not self.folds)
+        for train, held in self.folds:
+            tilt[held] = priors - np.average(self.T[train], 0, self.weights[train])
+        left_out = fit.left_out + tilt
         # So would a left-out output's distance from the plane that a linear fit's outputs fill.
         examples = fit.fitted if linear else left_out
         means = self.T.T @ (shares * examples) / priors[:, None]
@@ -200,7 +260,8 @@ class Problem:
         odds = left_out @ weights + bias
 
         def loss(log_trust: float) -> float:
-            # The floor limits one stray row's say; the charge keeps separable classes in doubt.
+            # The floor limits one stray row's influence. The penalty keeps the odds finite where
+            # the classes are separable.
             chances = (special.softmax(np.exp(log_trust) * odds, axis=1) * self.T).sum(axis=1)
             return 3 * np.exp(log_trust) / n_rows - self.shares @ np.log(chances + 1 / n_rows)
 
@@ -225,76 +286,6 @@ def weigh_copies(table: Array, weights: Array) -> Array:
     if entropy <= np.log(20 * len(table)):
         return weights
     return np.bincount(kinds, weights).astype(float)[kinds]
-
-
-def _fit_group(
-    problem: Problem, centres: Array, relevance: Array, power: int, sharpness: float
-) -> tuple[Nodes, Fit]:
-    """Fit nodes that fall to exp(-sharpness) at the mean distance between two rows."""
-    gaps = np.abs(problem.Z - np.roll(problem.Z, 1, axis=0))  # the rows are in random order
-    distance = np.mean(gaps**power, axis=0) @ relevance**power
-    scale = relevance * (sharpness / max(distance, 1e-12)) ** (1 / power)
-    return problem.fit_nodes(Nodes.at(centres, scale, power))
-
-
-def input_relevance(bells: Nodes, weights: Array, Z: Array) -> Array:
-    """Return one group's root mean square slope along each input, as a share of the largest."""
-    H = bells(Z)
-    squares = np.zeros(Z.shape[1])
-    for column in weights.T:
-        slopes = H @ (column[:, None] * bells.centres) - (H @ column)[:, None] * Z
-        squares += np.square(slopes).sum(axis=0)
-    sizes = bells.scales[0] ** 2 * np.sqrt(squares)
-    return sizes / sizes.max() if sizes.any() else np.ones(len(sizes))
-
-
-def _relevance_carries_over(problem: Problem, size: int) -> bool:
-    """Tell whether the relevance learnt on each half of the rows helps the other half.
-
-    Among many inputs some look relevant by chance, and leave-one-out cannot see through that.
-    """
-    if len(problem.Z) < 10:
-        return False
-    halves = [problem.part(slice(start, 2 * size, 2)) for start in (0, 1)]
-    even, weighted = 0.0, 0.0
-    for one, other in halves, halves[::-1]:
-        nodes, fit = _fit_group(one, one.Z, np.ones(one.Z.shape[1]), _BELL, 1.0)
-        relevance = input_relevance(nodes, fit.weights, one.Z)
-        even += one.error(fit)
-        weighted += other.error(_fit_group(other, other.Z, relevance, _BELL, 1.0)[1])
-    return weighted < even
-
-
-def draw_groups(
-    problem: Problem, size: int, rng: np.random.Generator
-) -> Iterator[tuple[Nodes, Fit]]:
-    """Fit one group of up to ``size`` nodes after another, each in the light of those before."""
-    n_rows, n_inputs = problem.Z.shape
-    weighs_inputs = n_rows >= 5 * n_inputs or _relevance_carries_over(problem, size)
-    relevance, chances = np.ones(n_inputs), problem.weights
-    errors = {}
-
-    def draw(power: int, sharpness: float) -> tuple[Nodes, Fit]:
-        drawn = np.argsort(-(chances + 1e-300) / rng.exponential(size=n_rows))[:size]
-        nodes, fit = _fit_group(problem, problem.Z[drawn], relevance, power, sharpness)
-        errors[power, sharpness] = problem.error(fit)
-        return nodes, fit
-
-    for power, sharpness in (_BELL, 1.0), (_PEAK, 1.0), (_BELL, 2.0):
-        nodes, fit = draw(power, sharpness)
-        yield nodes, fit
-        if power == _BELL:  # later groups stress the rows it got wrong and the inputs it used
-            misses = problem.weights * np.square(problem.T - fit.left_out).sum(axis=1)
-            chances = misses + 0.1 * misses.mean()
-            if weighs_inputs:
-                relevance = input_relevance(nodes, fit.weights, problem.Z[:500])
-    yield draw(_BELL, 0.5)
-    for sharpness in 8.0, 32.0, 128.0, 512.0:  # for as long as sharper was better
-        if errors[_BELL, sharpness / 4] >= errors[_BELL, sharpness / 16]:
-            break
-        nodes, fit = draw(_BELL, sharpness)
-        if errors[_BELL, sharpness] == min(errors.values()):
-            yield nodes, fit
 
 
 def choose_columns(H: Array, T: Array, shares: Array, count: int) -> Indices:
