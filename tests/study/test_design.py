@@ -114,7 +114,7 @@ def test_a_given_test_set_is_scored_in_the_targets_units():
     test = X[300:].iloc[:, ::-1], y[300:]
     options = {"test": test, "extra": {"Line": LinearRegression()}, "metric": "mape", **SMALL}
     results = compare(X[:300], y[:300], "regression", trials=2, predictions=True, **options)
-    assert results.attrs == {"metric": "mape", "test_share": None}
+    assert (results.attrs["metric"], results.attrs["test_share"]) == ("mape", None)
     predicted = LinearRegression().fit(X[:300], y[:300]).predict(X[300:])
     line = results.query("method == 'Line'").iloc[1]
     assert line.mape == pytest.approx(
@@ -123,6 +123,15 @@ def test_a_given_test_set_is_scored_in_the_targets_units():
     assert line.r2 == pytest.approx(metrics.r2_score(y[300:], predicted))
     assert np.array(line.predictions)[:, :2] == pytest.approx(np.c_[y[300:], predicted])
     assert results.mae[0] == pytest.approx(abs(y[300:] - y[:300].mean()).mean())
+
+
+def test_a_released_call_keeps_its_rows_and_is_told_the_baseline():
+    X, y = load_uci("heart")
+    plain = compare(X, y, "classification", trials=2, **SMALL)
+    assert set(plain.query("method != 'ELM'")["evals"]) == {100}
+    rows = compare(X, y, "classification", trials=2, metric="accuracy", **SMALL)
+    assert rows["accuracy"].tolist()[2:] == plain["accuracy"].tolist()
+    assert plain.attrs["baseline"] == {"Majority class": rows["accuracy"][:2].mean()}
 
 
 def test_random_labels_are_learnt_only_without_groups():

@@ -152,7 +152,7 @@ def test_own_data_is_prepared_from_training_rows_and_scored_in_its_units():
 def test_compare_takes_text_gaps_and_a_class_of_one_row():
     X = pd.DataFrame({"size": [*range(11), None], "colour": ["red", "blue", None] * 4})
     results = compare(X, ["a"] * 11 + ["b"], "classification", trials=3, evals=200, workers=1)
-    assert results.groupby("method")["accuracy"].count().tolist() == [3] * 9
+    assert results.groupby("method")["accuracy"].count().tolist() == [3] * 8
     assert set(results.dropna(subset="best_fitness")["evals"]) == {200}
 
 

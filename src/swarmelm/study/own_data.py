@@ -149,6 +149,9 @@ def compare(
 ) -> pd.DataFrame:
     """Compare methods on the same splits of a table; return a row for each method and trial.
 
+    ``attrs["baseline"]`` has the mean score of a guess without a model. With any option from
+    ``group`` to ``metric``, that guess has rows too.
+
     Parameters
     ----------
     X, y : table and column
@@ -183,10 +186,14 @@ def compare(
     design = make_design(X, y, task, trials=trials, **splitting)
     for caution in cautions(design, metric):
         warnings.warn(caution, stacklevel=2)
-    entrants = [*baselines(design), *own_methods(design, methods, extra, nodes, evals)]
-    plan: Any = [(design, entrants)]  # Only ``measure`` knows how to split a design.
+    trivial, column = baselines(design), find_metric(metric, task).column
+    plan: Any = [(design, [*trivial, *own_methods(design, methods, extra, nodes, evals)])]
     experiment = Experiment(design.count(trials), seed, partial(run_trials, **running))
     unwanted = ["dataset", "stages"] + ["predictions"] * (not predictions)
     results = experiment.run(plan, measure=measure).drop(columns=unwanted)
-    results.attrs = {"metric": find_metric(metric, task).column, "test_share": design.test_share}
+    is_trivial = results["method"].isin([method.name for method in trivial])
+    baseline = results[is_trivial].groupby("method")[column].mean().to_dict()
+    if group is None and not (ordered or test or cv or lags or metric):
+        results = results[~is_trivial].reset_index(drop=True)  # Released programs count the rows.
+    results.attrs = {"metric": column, "test_share": design.test_share, "baseline": baseline}
     return results
