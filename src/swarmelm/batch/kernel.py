@@ -19,6 +19,7 @@ from swarmelm.errors import RunError
 
 _KERNEL_ARGUMENTS = ("-Xfrozen_modules=off", "-m", "ipykernel_launcher", "-f", "{connection_file}")
 _SOCKET_FOLDER_BYTES = 90  # A socket's whole path must fit in about 100.
+_LOG_PACE = {"TQDM_MININTERVAL": "15", "TQDM_MINITERS": "1", "TQDM_DELAY": "5"}
 
 # What papermill logs, it also raises; once is enough.
 logging.getLogger("papermill").addHandler(logging.NullHandler())
@@ -40,8 +41,7 @@ def execute(name: str, file: Path, injected: dict[str, Any], variables: dict[str
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:
         # A profile of its own: no start-up file of the user's runs, and home may be read-only.
         own = {"IPYTHONDIR": private, "TMPDIR": private, OWN_FILE: str(file)}
-        pace = {} if sys.stderr.isatty() else {"TQDM_MININTERVAL": "20", "TQDM_DELAY": "10"}
-        environment = pace | os.environ.copy() | variables | own
+        environment = ({} if sys.stderr.isatty() else _LOG_PACE) | os.environ.copy() | variables | own
         environment.pop("MPLBACKEND", None)  # Any other than the kernel's would show no figure.
 
         class ThisPython(AsyncKernelManager):

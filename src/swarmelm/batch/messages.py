@@ -43,7 +43,8 @@ def warn_of_patches() -> None:
     computing = ("swarmelm.optimize.", "swarmelm.elm.")
     modules = [module for name, module in list(sys.modules.items()) if name.startswith(computing)]
     classes = {c for m in modules for c in vars(m).values() if inspect.isclass(c)}
-    for owner in (*modules, *(c for c in classes if c.__module__.startswith(computing))):
+    owners: list[Any] = [*modules, *(c for c in classes if c.__module__.startswith(computing))]
+    for owner in owners:
         for name, value in vars(owner).items():
             if inspect.isfunction(value) and value.__globals__.get("__name__") == "__main__":
                 print(

@@ -23,7 +23,8 @@ FORMAT = 1
 
 def replay_keys(trials: Sequence[Trial]) -> list[str]:
     """Return a key for each trial; those that look alike are told apart by their order."""
-    keys, described, seen = [], {}, Counter[str]()
+    keys, seen = [], Counter[str]()
+    described: dict[int, str] = {}
     for trial in trials:
         parts = [trial.function, *(value for _, value in sorted(trial.settings.items()))]
         described |= {id(part): _describe(part) for part in parts if id(part) not in described}

@@ -5,12 +5,15 @@ Each worker is a pool of one with one trial at a time, so we know which trial a 
 
 import os
 import signal
+import sys
 import threading
 import time
+import warnings
 from collections import Counter, deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
+from functools import cache
 
 import psutil
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -78,6 +81,8 @@ def _explain(error: Exception, parcel: Parcel) -> Exception:
 def _prepare(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle.
     os.dup2(2, 1)  # What a trial prints must not mix with a command's output.
+    say_once = cache(lambda text: print(f"Warning: {text}", file=sys.stderr))
+    warnings.showwarning = lambda message, *_, **__: say_once(str(message))
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
