@@ -34,6 +34,7 @@ from swarmelm.study.measure import Curve, trial_seeds
 
 ITERATIONS, PSO_ITERATIONS, ELM_DRAWS, DIMENSION = 50, 20, 100, 30
 SWARMS = ("pso", "gcpso", "cpso-s", "cpso-h", "gc-cpso-h")
+NODE_COUNTS = [*range(1, 21), *range(25, 51, 5)]
 DEFAULT, FIXED_EPSILON = "default", "epsilon fixed"
 
 

@@ -20,7 +20,6 @@ __all__ = [
     "ITERATIONS",
     "LAST_ITERATION",
     "NODES",
-    "NODE_COUNTS",
     "READINGS",
     "READING_TITLES",
     "SINGLE",
@@ -32,7 +31,6 @@ __all__ = [
 # Section 3.2 scores candidates on the training rows. The abstract says test rows, which is a leak.
 READINGS = ("train", "test")
 READING_TITLES = {"train": "Fitness on training rows", "test": "Fitness on test rows (a leak)"}
-NODE_COUNTS = [*range(1, 21), *range(25, 51, 5)]
 NODES, ELM_NODES, LAST_ITERATION = 10, 50, 29
 ITERATIONS = 25
 SINGLE, EQUAL_PSO, EQUAL_ELM = "ELM, one draw", "PSOELM, equal budget", "ELM, equal budget"
