@@ -41,7 +41,9 @@ def execute(name: str, file: Path, injected: dict[str, Any], variables: dict[str
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:
         # A profile of its own: no start-up file of the user's runs, and home may be read-only.
         own = {"IPYTHONDIR": private, "TMPDIR": private, OWN_FILE: str(file)}
-        environment = ({} if sys.stderr.isatty() else _LOG_PACE) | os.environ.copy() | variables | own
+        environment = (
+            ({} if sys.stderr.isatty() else _LOG_PACE) | os.environ.copy() | variables | own
+        )
         environment.pop("MPLBACKEND", None)  # Any other than the kernel's would show no figure.
 
         class ThisPython(AsyncKernelManager):
