@@ -1,6 +1,6 @@
 """Finds text that is cut, overlaps or is too small, in the figure that is really written."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 from unittest import mock
 
 from matplotlib.figure import Figure
@@ -57,6 +57,10 @@ def faults(figure, smallest=6):
         if box.overlaps(second):
             found.append(f"{name} overlaps {other}")
     for axes in figure.axes:
+        labels = [label for label in tick_labels(axes.xaxis) if not label.get_rotation()]
+        for first, second in pairwise(labels if axes.axison else []):
+            if first.get_window_extent().padded(2 * slack).overlaps(second.get_window_extent()):
+                found.append(f"{first.get_text()!r} touches {second.get_text()!r}")
         if axes.get_label() != "<colorbar>" and min(axes.bbox.size) < 0.5 * figure.dpi:
             found.append("a panel is under half an inch")
     return found

@@ -165,6 +165,14 @@ def test_grey_leaves_no_colour_in_any_kind_of_artist():
         assert np.ptp(image, axis=2).any() != grey
 
 
+@pytest.mark.parametrize("colours, rising", [("viridis", True), ("Blues", False)])
+def test_a_colour_map_keeps_its_lighter_end(colours, rising):
+    figure = Figure(figsize=(2, 1))
+    figure.add_axes((0, 0, 1, 1)).imshow([[0, 1]], cmap=colours)
+    low, high = pixels(figure_bytes(figure, "png", Look(grey=True, dpi=40)))[20, [20, 60], 0]
+    assert (high - low if rising else low - high) > 200
+
+
 def test_grey_tells_apart_what_only_colour_did(layout):
     style.use_style()
     figure, (lines, bars, dots) = plt.subplots(1, 3)
@@ -215,7 +223,7 @@ def test_a_font_that_would_give_a_broken_eps_is_refused():
 @pytest.mark.parametrize("width, across", [(3.5, 1), (5, 2), (7, 4)])
 def test_panels_stack_and_keep_their_labels(width, across, layout):
     style.use_style(Look(width=width))
-    figure, grid = style.panels(1, 4, 2, sharey=True)
+    figure, grid = style.panels(1, 4, 2.5, sharey=True)
     for index, axes in enumerate(grid):
         axes.plot([0, 1], label=f"The method number {index}", **style.line(index))
         axes.set_title("A long title, which no panel has the room for on one line")
@@ -236,6 +244,14 @@ def test_a_legend_is_refitted_to_a_width_given_later(layout):
     assert layout.faults(layout.printed(figure, Look(width=3))) == []
 
 
+def test_long_tick_labels_are_thinned_out(layout):
+    style.use_style(Look(width=3))
+    figure, axes = style.panels()
+    axes.set_xlim(0.10001, 0.10009)
+    axes.ticklabel_format(useOffset=False)
+    assert layout.faults(layout.printed(figure, Look())) == []
+
+
 def test_the_layout_check_finds_each_fault(layout):
     figure = Figure(figsize=(3, 2))
     left, _ = figure.subplots(1, 2)
@@ -245,6 +261,7 @@ def test_the_layout_check_finds_each_fault(layout):
     figure.draw_without_rendering()
     assert set(layout.faults(figure)) >= {
         "'first' overlaps 'second'",
+        "'first' touches 'second'",
         "'Cut off' is cut",
         "'Tiny' is too small",
         "a legend lies on another panel",

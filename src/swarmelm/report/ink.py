@@ -90,9 +90,11 @@ def make_grey(figure: Any) -> None:
     _mark_lookalikes(figure)
     for artist, colours in _colours(figure):
         if (values := getattr(artist, "get_array", lambda: None)()) is not None:
-            artist.set_cmap(_GREYS)
-            if values.ndim == 3:  # A picture in RGB, whose brightest pixel stays the lightest.
-                artist.set(array=-(values[..., :3].data @ _LUMA), norm="linear")
+            # The lighter end stays the lighter, so that text written on the colours stays legible.
+            low, high = artist.get_cmap()([0.0, 1.0])[:, :3] @ _LUMA
+            artist.set_cmap(_GREYS if low > high else _GREYS.reversed())
+            if values.ndim == 3:  # A picture in RGB.
+                artist.set(array=values[..., :3].data @ _LUMA, cmap="gray", norm="linear")
         for name, rgba in colours.items():
             # A thin line stands out by its hue, and needs a darker grey to make up for it.
             thin = isinstance(artist, Line2D | LineCollection) and np.ptp(rgba[:, :3])

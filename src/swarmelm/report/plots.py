@@ -145,7 +145,7 @@ def convergence(
     for index, method in enumerate(methods):
         trials = table[table["method"] == method].dropna(axis=1, how="all")
         look = line(index, marker=True) | {"label": _name(method, index)}
-        look |= {"markevery": (0.05 * (index % 5), 0.25), "markersize": 5, "markeredgewidth": 0}
+        look |= {"markevery": (0.05 * (index % 5), 0.25), "markersize": 4, "mec": look["color"]}
         for axes, y in ((left, "best_fitness"), (right, metric)):
             if y in trials:
                 bands = {"errorbar": partial(_interval, metric=y), "err_kws": pale}

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import AutoLocator
 
 from swarmelm.report.ink import make_grey, make_opaque
 from swarmelm.report.look import Look
@@ -79,11 +80,13 @@ def _stack(figure: Any) -> None:
         if column == 0 and axes.yaxis.get_label_position() == "left":
             axes.tick_params(labelleft=True)
             axes.set_ylabel(axes.get_ylabel() or first.get_ylabel())
-    figure.set_figheight(figure.get_figheight() * (0.3 + 0.7 * tiers))  # One legend serves all.
+    # The tiers share one legend, and a page of 9 inches if that leaves each row 11 ems.
+    height, least = figure.get_figheight(), 11 * plt.rcParams["font.size"] / 72
+    figure.set_figheight(min(height * (0.3 + 0.7 * tiers), max(height, 9, least * len(ratios))))
 
 
 def _fit_text(figure: Any) -> None:
-    """Refit the legend, and wrap each title and label to the length of its panel."""
+    """Refit the legend, thin out crowded ticks, and wrap each title and label to its panel."""
     if any(legend.get_window_extent().width > figure.bbox.width for legend in figure.legends):
         legend_below(figure, 5)
     for text in figure.texts:
@@ -96,3 +99,7 @@ def _fit_text(figure: Any) -> None:
             wrap(axes.title, axes.bbox.width)
             wrap(axes.xaxis.label, axes.bbox.width)
             wrap(axes.yaxis.label, axes.bbox.height)
+            widest = max((t.get_window_extent().width for t in axes.get_xticklabels()), default=0)
+            bins, ticks = axes.bbox.width // (1.2 * widest + 1), axes.xaxis.get_major_locator()
+            if isinstance(ticks, AutoLocator) and bins < min(9, axes.xaxis.get_tick_space()):
+                ticks.set_params(nbins=max(2, bins))

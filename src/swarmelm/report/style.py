@@ -6,23 +6,18 @@ from typing import Any
 import matplotlib as mpl
 import seaborn as sns
 from matplotlib import font_manager
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from swarmelm.report.look import Look, font_file
 
 __all__ = ["legend_below", "line", "literal", "panels", "use_style"]
+__all__ += ["BLACK", "BLUE", "GREEN", "GREY", "ORANGE", "PURPLE", "SKY", "VERMILION"]
 
 # Okabe and Ito's palette. Lines differ in dashes and markers too.
-BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#E69F00",
-    "#CC79A7",
-    "#56B4E9",
-)
-GREY, BLACK = "#777777", "#000000"
+BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
+PURPLE, GREY, SKY, BLACK = "#CC79A7", "#777777", "#56B4E9", "#000000"
 _COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, GREY, SKY, BLACK)
 _DASHES = ("-", "--", "-.", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), ":", (0, (8, 2)))
 MARKERS = "os^DvPX<>p*h"
@@ -82,10 +77,10 @@ def wrap(text: Text, room: float) -> None:
     """Break ``text`` into lines of at most ``room`` pixels. A formula cannot be broken."""
     words, side = text.get_text(), "height" if text.get_rotation() == 90 else "width"
     if words.count("$") == words.count(r"\$"):
-        for letters in range(len(words) - 1, 7, -1):
+        for lines in range(2, 12):
             if getattr(text.get_window_extent(), side) <= room:
                 break
-            text.set_text(textwrap.fill(words, letters, break_long_words=letters > 20))
+            text.set_text(textwrap.fill(words, len(words) // lines + 5))
 
 
 def line(index: int, *, marker: bool = False) -> dict[str, Any]:
@@ -107,6 +102,8 @@ def legend_below(figure: Any, columns: int = 3) -> None:
         legend.set_gid("below")
         for text in legend.get_texts():
             wrap(text, 0.75 * figure.bbox.width)
+        for dot in legend.findobj(PathCollection):  # One dot of a dense cloud is too small to see.
+            dot.set_sizes(dot.get_sizes().clip(12))
         if count == 1 or legend.get_window_extent().width <= 0.98 * figure.bbox.width:
             break
         legend.remove()
