@@ -91,6 +91,42 @@ def test_ordered_rows_are_tested_later_and_once_whatever_the_files_order(count, 
     assert tested == list(range(count - len(tested), count))
 
 
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("every", "write"),
+    [
+        ("6h", lambda times: times.floor("D")),
+        ("D", lambda times: times.strftime("%d/%m/%Y")),
+        ("D", lambda times: times.strftime("%m/%d/%Y")),
+        ("D", lambda times: times.strftime("%Y%m%d").astype(int)),
+        ("MS", lambda times: times.strftime("%Y-%m")),
+        ("MS", lambda times: times.strftime("%d/%m/%Y")),
+        ("MS", lambda times: times.to_period("M")),
+    ],
+)
+def test_time_runs_forwards_however_it_is_written(every, write, step):
+    X = pd.DataFrame({"Date": write(pd.date_range("2031-01-01", periods=40, freq=every))})
+    design = make_design(X[::step], np.arange(40)[::step], "regression", lags=1, trials=2)
+    assert (design.ordered, design.y.tolist()) == ("the order of 'Date'", [*range(1, 40)])
+
+
+def test_dates_that_cannot_order_the_rows_get_a_warning():
+    X, y = walks()
+    shops = make_design(pd.concat([X, X]), pd.concat([y, y]), "regression", lags=1)
+    assert "Rows share a 'date'" in cautions(shops)[0]
+    X.loc[7, "date"] = None
+    assert "'date' lacks some" in cautions(make_design(X, y, "regression", ordered=True))[0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_as_many_folds_as_groups_test_each_group_once(seed):
+    rng = np.random.default_rng(seed)
+    groups = np.arange(9).repeat(rng.integers(2, 30, 9))
+    design = make_design(groups[:, None], groups % 3, "classification", group=groups, cv=9)
+    tested = [sorted(set(groups[design.deal(seed, trial)[2]])) for trial in range(9)]
+    assert sorted(tested) == [[group] for group in range(9)]
+
+
 def test_folds_are_stratified_and_repeated_whole():
     y = np.array(["a"] * 40 + ["b"] * 10)
     design = make_design(np.arange(50)[:, None], y, "classification", cv=5)
@@ -227,6 +263,9 @@ def test_an_identifier_is_noticed_by_its_name_or_by_its_rows():
     numbers = np.random.default_rng(1).permutation(40)
     assert flags(*patients("animal"), "classification") == ["--group"]
     assert flags(*patients("animal", numbers), "classification") == ["--group"]
+    X, y = patients("animal", numbers)
+    X.loc[3, "animal"] = np.nan
+    assert flags(X[["animal", 0]], y, "classification") == ["--group"]
     X, y = patients("Subject", numbers)
     assert flags(X[["Subject", 0]], y, "classification") == ["--group"]
     assert flags(X, y, "classification", group="Subject") == []
@@ -240,6 +279,7 @@ def test_a_series_is_noticed_by_its_dates_or_by_its_rows():
     assert flags(X[["a", "date"]].astype({"date": str}), noise, "regression") == ["--ordered"]
     assert flags(X.set_index("date"), noise, "regression") == ["--ordered"]
     assert flags(X, y, "regression", ordered=True) == []
+    assert flags(pd.DataFrame({"date": np.arange(120) % 31}), noise, "regression") == []
     assert flags(noise[:, None], np.sort(y), "regression") == []
 
 
@@ -262,6 +302,8 @@ def test_ordinary_data_raises_no_alarm_about_groups_or_order(name):
         ({"group": "x", "test": (pd.DataFrame({"x": [3], "z": 0}), [1])}, "in the --test set too"),
         ({"cv": 3, "test": ([[1]], [1])}, "cannot be combined"),
         ({"test": (pd.DataFrame({"x": [1]}), [1])}, "lacks the column 'z'"),
+        ({"test": (pd.DataFrame({"x": [], "z": []}), [])}, "the 0 rows"),
+        ({"ordered": True, "trials": 1}, "trials must be"),
         ({"cv": 1}, "--cv must be"),
         ({"cv": 21}, "too few"),
         ({"lags": 19}, "too few"),

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
-from swarmelm.study.design import Design, date_columns
+from swarmelm.study.design import AS_GIVEN, Design, date_columns, time_columns
 from swarmelm.study.scores import find_metric
 
 __all__ = ["cautions"]
 
 _IDENTIFIER = re.compile(
-    r"(?i:(.*[\W_])?id|id[\W_].*|(patient|subject|participant|person|speaker|user)"
+    r"(?i:(.*[\W_])?id|id[\W_].*|(patient|subj|subject|participant|person|speaker|user)"
     r"[\W_]?(id|no|number|code|name)?\W?)|.*[a-z]I[Dd]"
 )
 _SAMPLE = 2000
@@ -27,10 +27,15 @@ def cautions(design: Design, metric: str | None = None) -> list[str]:
         table, leak = design.X.join(design.unused), "so a random split may score too well"
         if name := _identifier(table, design):
             found.append(f"Rows cluster by {name!r}, {leak}: use --group (group={name!r}).")
-        dated = date_columns(table)
+        dated = time_columns(table)
         if dated or (not name and _autocorrelation(design) > 0.7):
             sign = f"dated by {dated[0]!r}" if dated else "strongly autocorrelated"
             found.append(f"Rows are {sign}, {leak}: for a series, use --ordered (ordered=True).")
+    for name in date_columns(design.unused)[:1] if design.ordered else ():
+        if design.ordered == AS_GIVEN:
+            found.append(f"{name!r} lacks some dates, so the rows must be given earliest first.")
+        elif design.unused[name].duplicated().mean() > 0.4:
+            found.append(f"Rows share a {name!r}: lags and the last value take them as one series.")
     shares = pd.Series(design.y).value_counts(normalize=True)
     if column == "accuracy" and shares.min() < 1 / (3 * len(shares)):
         found.append(
@@ -50,9 +55,12 @@ def _identifier(table: pd.DataFrame, design: Design) -> str | None:
             continue
         if _IDENTIFIER.fullmatch(str(name)):
             return str(name)
-        if shares.max() > 0.15 or not (is_text or column.dtype.kind in "iu"):
+        is_whole = column.dtype.kind in "iuf" and not (column % 1).any()
+        if shares.max() > 0.15 or not (is_text or is_whole):
             continue  # A category, or a measurement.
-        if is_text and pd.Series(design.y).groupby(column).nunique().max() == 1:
+        # A measurement whose values seldom recur can fix the target by chance.
+        recurs = is_text or len(shares) <= column.count() / 3
+        if recurs and pd.Series(design.y).groupby(column).nunique().max() == 1:
             return str(name)
         if (others := numbers.drop(columns=name, errors="ignore")).shape[1] > 1:
             nearest = NearestNeighbors(n_neighbors=1).fit(others).kneighbors()[1][:, 0]

@@ -23,6 +23,7 @@ __all__ = ["Design", "make_design", "measure"]
 
 TRIALS = 15
 _REDRAWS, _KEPT_PREDICTIONS = 100, 500
+AS_GIVEN = "the order given"
 _DATE = r"\d{4}[-/]\d\d?[-/]\d|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d"
 
 
@@ -96,13 +97,23 @@ class Design:
             kinds = (splitters.StratifiedKFold, splitters.StratifiedGroupKFold)
         splitter = kinds[self.groups is not None](self.folds, shuffle=True, random_state=seed)
         with warnings.catch_warnings(action="ignore"):  # A class may be rarer than the folds.
-            return list(splitter.split(self.X, self.y, self.groups))
+            folds = list(splitter.split(self.X, self.y, self.groups))
+        if all(len(test) for _, test in folds):
+            return folds
+        # Stratifying a few groups can leave a fold empty.
+        return replace(self, task="regression")._folds(seed)
 
 
-def date_columns(table: pd.DataFrame) -> list[str]:
+def date_columns(table: pd.DataFrame, pattern: str = _DATE) -> list[str]:
     """Return the columns that hold dates, be it as text."""
     words = table.select_dtypes(exclude="number").head(100)
-    return [n for n in words if words[n].dropna().astype(str).str.match(_DATE).mean() > 0.5]
+    return [n for n in words if words[n].dropna().astype(str).str.match(pattern).mean() > 0.5]
+
+
+def time_columns(table: pd.DataFrame) -> list[str]:
+    """Return the dates, and inputs that tell the time too: 2031-01, 20310131 or Unix times."""
+    named = table.select_dtypes("number").filter(regex="(?i)^(date|datetime|timestamp)$")
+    return [*date_columns(table, rf"{_DATE}|\d{{4}}-[01]\d$"), *named.columns[named.min() > 1.8e7]]
 
 
 def make_design(
@@ -123,6 +134,7 @@ def make_design(
     check_choice("task", task, ("classification", "regression"))
     check_count("--cv", cv, 2, optional=True)
     check_count("--lags", lags, optional=True)
+    check_count("trials", trials, 2)
     ordered = ordered or bool(lags)
     if group is not None and ordered:
         raise ValueError("--group cannot be combined with --ordered or --lags; choose one")
@@ -142,7 +154,7 @@ def make_design(
             raise ValueError(f"group must hold one label for each of the {known} rows")
         groups = _numbered(group, known, max(cv or 0, 4))
     if ordered:
-        order, clock = _time_order(table.filter(dates), known)
+        order, clock = _time_order(table[time_columns(table)], known)
         table, target = table.iloc[order], target.iloc[order]
     aside = table.filter(dict.fromkeys([*dates, *unused]))
     table = table.drop(columns=aside.columns)
@@ -160,11 +172,11 @@ def make_design(
 
 def _rows(X: Any, y: Any) -> tuple[pd.DataFrame, pd.Series]:
     table = pd.DataFrame(index=pd.Series(y).index) if X is None else pd.DataFrame(X)
-    if len(table) != len(y) or np.ndim(y) != 1:
+    if len(table) != len(y) or np.ndim(y) != 1 or not len(y):
         raise ValueError(f"y must hold one value for each of the {len(table)} rows of X")
     if pd.isna(np.asarray(y)).any():
         raise ValueError("y has missing values: drop those rows first")
-    table = table.reset_index(drop=not isinstance(table.index, pd.DatetimeIndex))
+    table = table.reset_index(drop=not isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex))
     return table.rename(columns=str), pd.Series(np.asarray(y))
 
 
@@ -180,16 +192,32 @@ def _numbered(labels: Any, known: int, least: int) -> np.ndarray:
 
 def _time_order(dates: pd.DataFrame, known: int) -> tuple[np.ndarray, str]:
     """Return the rows from first to last, and what says so: a column of dates, or else the file."""
-    times = dates.apply(pd.to_datetime, format="ISO8601", errors="coerce", utc=True).dropna(axis=1)
-    if times.empty:
-        return np.arange(len(dates)), "the order given"
-    name = max(times, key=lambda name: times[name].is_monotonic_increasing)
-    order = times[name].sort_values(kind="stable").index.to_numpy()
+    readings = [(name, times) for name in dates for times in _readings(dates[name])]
+    if not readings:
+        return np.arange(len(dates)), AS_GIVEN
+    steady = (r for r in readings if r[1].is_monotonic_increasing or r[1].is_monotonic_decreasing)
+    name, times = next(steady, readings[0])
+    # In a file with the newest day first, the rows within a day run backwards too.
+    sides = (times[:known], times[known:])
+    times = pd.concat(
+        s[::-1] if s.is_monotonic_decreasing and s.nunique() > 1 else s for s in sides
+    )
+    order = times.sort_values(kind="stable").index.to_numpy()
     if (order[known:] < known).any():
         raise ValueError(
             f"--ordered tests on later rows, but by {name!r} the --test set is earlier"
         )
     return order, f"the order of {name!r}"
+
+
+def _readings(column: pd.Series) -> list[pd.Series]:
+    """Return the times that a column can stand for in every row: as ISO, month or day first."""
+    readings = [column]
+    if column.dtype.kind == "O":
+        ways: list[Any] = [{"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}]
+        with warnings.catch_warnings(action="ignore"):  # pandas remarks on the ways that fail.
+            readings = [pd.to_datetime(column.astype(str), "coerce", utc=True, **w) for w in ways]
+    return [times for times in readings if times.notna().all()]
 
 
 def measure(

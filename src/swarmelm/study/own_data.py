@@ -180,7 +180,6 @@ def compare(
     **running
         ``store``, ``workers`` or a Dask ``client``, as ``run_trials`` takes them.
     """
-    check_count("trials", trials, 2)
     check_count("seed", seed, 0)
     splitting = {"group": group, "ordered": ordered, "test": test, "cv": cv, "lags": lags}
     design = make_design(X, y, task, trials=trials, **splitting)
