@@ -64,7 +64,8 @@ def paper_files(table: pd.DataFrame, caption: str) -> dict[str, bytes]:
 
     tex = (
         "% Needs \\usepackage{booktabs} and \\usepackage[T1]{fontenc}.\n"
-        f"\\begin{{table}}\n\\centering\n\\caption{{{export.latex_text(caption)}}}\n\\smallskip\n"
+        f"\\begin{{table}}\n\\centering\n\\caption{{{export.latex_text(caption)}}}\n"
+        "\\smallskip\\footnotesize\\setlength{\\tabcolsep}{3.5pt}\n"
         + export.tabular(marked(latex, r"\textbf{%s}"), numeric)
         + "\\end{table}\n"
     )
