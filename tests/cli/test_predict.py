@@ -104,6 +104,11 @@ def test_a_row_s_prediction_does_not_depend_on_the_rows_beside_it(run):
     check()
 
 
+def test_a_first_row_with_only_a_name_is_predicted(run):
+    run("fit train.csv -o m --method elm", train=sizes(str))
+    assert len(run("predict m new.csv", new="name,size\nd,\ne,90\n")[0]) == 2
+
+
 def test_names_that_are_numbers_match_by_value(run):
     train = pd.DataFrame(RNG.random((20, 4)), columns=[400.0, 402.5, 405.0, "y"])
     run("fit train.csv -o m --method elm", train=train.to_csv(index=False))

@@ -115,7 +115,8 @@ class Shape:
             return False
         words = [str(cell) for cell in cells if is_word(cell)]
         units = sum(bool(_UNIT.fullmatch(word)) for word in words)
-        fits = units >= len(words) / 2 or all(map(_TYPE.fullmatch, words))
+        types = all(map(_TYPE.fullmatch, words)) and words not in (["c"], ["d"])  # or a row's name
+        fits = types or units >= len(words) / 2
         return fits and bool(words or "-" in cells) and not any(self.recurrences(cells))
 
 
