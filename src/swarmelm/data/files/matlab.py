@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 from scipy.io import matlab
+from scipy.io.matlab._mio5 import varmats_from_mat  # public from SciPy 1.15
 
 from swarmelm.data.files.names import column_names, listed
 from swarmelm.data.files.raw import Options, RawTable, UnsuitableFileError, check_size
@@ -23,8 +24,8 @@ def read_matlab(content: bytes, options: Options) -> RawTable:
     variables: dict[str, np.ndarray] = {}
     unread: dict[str, str] = {}  # name -> kind
     file = io.BytesIO(content)
-    # SciPy gives every object the name None, so each variable is loaded by itself.
-    for _, part in matlab.varmats_from_mat(file) if content.startswith(b"MATLAB") else [("", file)]:
+    # SciPy 1.17 gives every object the name None, so each variable is loaded by itself.
+    for _, part in varmats_from_mat(file) if content.startswith(b"MATLAB") else [("", file)]:
         with suppress(TypeError):  # An object has no shape.
             for _, shape, _ in matlab.whosmat(part):
                 check_size(int(np.prod(shape, dtype=object)), 1)
@@ -126,8 +127,8 @@ def _collect(name: str, value: Any, found: dict[str, np.ndarray], unread: dict[s
     if name.startswith("__") or not isinstance(value, np.ndarray):
         return
     if isinstance(value, matlab.MatlabOpaque):
-        own_name, _, kind = (bytes(value[0][i]).decode() for i in range(3))
-        unread[own_name or name] = kind
+        *head, kind, _ = value[0].item()  # Before SciPy 1.18 these are bytes, after the name.
+        unread[head[0].decode() if head[1:] else name] = kind.decode() if head[1:] else kind
     elif value.dtype.names and value.size == 1:
         for field in value.dtype.names:
             _collect(
