@@ -13,9 +13,9 @@ import pytest
 from swarmelm import ELMRegressor
 from swarmelm.batch.run import Run
 from swarmelm.errors import RunError
+from swarmelm.jobs import cluster
 from swarmelm.jobs.runner import run_trials
 from swarmelm.jobs.trial import Trial
-from swarmelm.study import cluster
 
 X = np.random.default_rng(0).random((50, 3))
 
