@@ -46,7 +46,7 @@ def _series(figure: Any) -> Iterator[tuple[Any, tuple[Any, ...], list[str]]]:
     colours: Any
     for a in drawn:
         named = not (a.get_label() or "_").startswith("_")
-        if isinstance(a, Line2D):
+        if isinstance(a, Line2D) and {a.get_linestyle(), a.get_marker()} - {"None", "none", ""}:
             form = "mark", a.get_linestyle(), a.get_linewidth(), a.get_marker()
             colours = [a.get_color()]
         elif isinstance(a, PathCollection) and a.get_array() is None:
