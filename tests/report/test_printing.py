@@ -193,6 +193,16 @@ def test_grey_tells_apart_what_only_colour_did(layout):
         assert np.allclose(key.get_transform().transform(key.get_path().vertices), path.vertices)
 
 
+def test_grey_keeps_markers_that_differ_already(layout):
+    figure, axes = plt.subplots()
+    for marker in "oD":
+        axes.errorbar([0], [0], 1, fmt=marker, label=marker)
+    axes.legend()
+    assert [
+        line.get_marker() for line in layout.printed(figure, Look(grey=True)).axes[0].lines
+    ] == ["o", "D"]
+
+
 def test_eps_has_pale_bands_with_outlines_in_place_of_transparency(layout, caplog):
     figure = users_figure()
     figure_bytes(figure, "eps")
