@@ -42,6 +42,24 @@ def test_an_edit_leaves_the_committed_files_and_says_where_it_writes(
     assert build_report(clone.root / "scratch").read_text().count("<figure>") == 2
 
 
+def test_a_cell_headed_like_papermills_is_an_edit(clone, kernel):
+    kernel.run_all([*clone.cells[:3], "# Parameters\ntrials = 9", *clone.cells[3:]])
+    assert clone.changed() == []
+
+
+def test_edited_parameters_are_never_run_under_the_old_ones_name(clone, kernel):
+    cells = edited(clone.cells, "trials: int = 2", "trials: int = 3")
+    kernel.run_all([*clone.cells, cells[1], cells[3]], stop_at=None)
+    assert kernel.last == "ValueError: the parameters were edited; run the cells again from there"
+    assert "3 trials." in kernel.run(*cells[1:])
+
+
+def test_a_figure_cannot_take_a_tables_place_and_its_name_may_hold_a_dot(clone, kernel):
+    kernel.run_all(edited(clone.cells, '"dots")', '"c1_0.5")'))
+    assert "is a table already" in kernel.run('notebook.figure(figure, results, "Mine.")')
+    assert build_report(clone.root / "scratch").read_text().count("<figure>") == 2
+
+
 def test_a_skipped_cell_takes_nothing_from_the_committed_files(clone, kernel):
     assert "did not all run" in kernel.run_all(clone.cells[:5] + clone.cells[6:])
     assert clone.changed() == []
@@ -79,6 +97,7 @@ def test_the_users_variables_are_left_alone_and_no_cell_runs_twice(clone, kernel
     ("old", "new", "message"),
     [
         ("trials: int = 2", "trials: int = 1", "trials must be a whole number of at least 2"),
+        ("out: Optional[str] = None", "out = __import__('sys').executable", "Error: ["),
         ("2.0", "'high'", "c1 must be a number, not 'high'"),
         ("file: Optional[str] = None", "file = 'absent.csv'", "there is no such file in"),
         ('"uniform"))', '"uniform"), rows="pool")', "the rows of 'Guess' must be one of"),

@@ -92,7 +92,7 @@ def test_other_runs_leave_the_committed_results(checkout, add_notebook, reproduc
 
 
 def test_out_takes_everything_and_parameters_go_where_declared(add_notebook, reproduce, tmp_path):
-    add_notebook("cpso/tiny", SAVE)
+    add_notebook("cpso/tiny", SAVE, parameters=PARAMETERS.replace("out = None", "out = 'saved'"))
     check = "assert ('trials' in globals(), run.workers, run.scheduler) == (False, 3, 'unused')"
     add_notebook("cpso/plain", check, parameters="out = None")
     logistics = ["--out", "é {a} b", "--jobs", 3, "--scheduler", "unused"]

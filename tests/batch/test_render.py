@@ -1,6 +1,7 @@
 """Redrawing from stored results."""
 
 import json
+import shlex
 import shutil
 
 import pytest
@@ -64,6 +65,12 @@ def test_missing_results_get_the_command_that_computes_them(tmp_path, capsys, fa
     said = capsys.readouterr().err
     assert fault in said
     assert "swarmelm reproduce cpso/table8_iris --out" in said
+
+
+def test_the_advice_keeps_to_the_users_folder_and_data(tmp_path, capsys):
+    assert main(["render", "beyond/your_data", "--from", str(tmp_path / "new")]) == 1
+    folder = shlex.quote(str(tmp_path / "new"))
+    assert f"`swarmelm compare FILE --out {folder}`" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

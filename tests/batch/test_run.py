@@ -90,6 +90,16 @@ def test_a_released_cell_keeps_its_own_sizes_and_its_lists(monkeypatch):
     }
 
 
+def test_a_renamed_copy_leaves_the_users_typed_variables_alone():
+    cell = f"{CELL}notes: list = []\nwidths: list[float] = [1] * 3\n"
+    assert start_run("mine", session(cell)).parameters["ridge"] == 0.5
+
+
+def test_a_variable_is_recorded_when_papermill_sets_them_all():
+    namespace = session("width = 1\nout = None\n", width=2, out=None)
+    assert start_run("mine", namespace).parameters == {"width": 2}
+
+
 def test_a_quick_run_shrinks_only_defaults(monkeypatch):
     monkeypatch.setenv("SWARMELM_QUICK", "1")
     parameters = start_run("tiny", session(iterations=50), {"iterations": 1, "nodes": 3}).parameters

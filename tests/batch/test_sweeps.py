@@ -16,6 +16,7 @@ from filelock import FileLock
 from swarmelm import paths
 from swarmelm.batch.catalogue import notebook_names, notebook_path, parameters_cell
 from swarmelm.batch.collect import collect
+from swarmelm.batch.manifest import mark_unfinished
 from swarmelm.batch.parameters import declarations
 from swarmelm.cli import main
 
@@ -115,6 +116,15 @@ def test_collect_names_what_is_unfinished_or_different(runs):
     shutil.copy(paths.FIGURES / "cpso/table7_heart.json", runs[1] / "figures/cpso")
     with pytest.raises(ValueError, match=r"b.figures holds cpso/table7_heart"):
         collect(runs)
+
+
+def test_collect_names_every_run_that_never_finished_and_writes_only_a_file(tmp_path, capsys):
+    for name in "ab":
+        mark_unfinished(tmp_path / name / "figures", "cpso/tiny")
+    with pytest.raises(ValueError, match=r"a.figures, the last run.*b.figures, the last run"):
+        collect([tmp_path / "a", tmp_path / "b"])
+    assert main(["collect", str(tmp_path / "a"), "-o", str(tmp_path)]) == 1
+    assert "the name of a file" in capsys.readouterr().err
 
 
 def test_verify_compares_two_folders_and_names_an_unfinished_run(runs, capsys):

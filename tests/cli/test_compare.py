@@ -1,9 +1,13 @@
 """The splits and scores of compare, from the command line to the files that it writes."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from swarmelm import paths
 from swarmelm.cli import main
 
 SMALL = "--methods spso --nodes 3 --evals 100 --jobs 1 --out out"
@@ -23,7 +27,12 @@ def visits():
     return pd.DataFrame(columns).assign(kind=np.where(ill, "+1", "-1"))
 
 
-def test_grouped_folds_and_another_metric(run):
+def test_grouped_folds_and_another_metric_whatever_the_notebook_was_saved_with(run, monkeypatch):
+    saved = shutil.copytree(paths.NOTEBOOKS, Path("saved").absolute()) / "beyond/your_data.ipynb"
+    text = saved.read_bytes()
+    saved.write_bytes(text.replace(b"target: Union[str, int, None] = None", b"target = 'x'"))
+    assert saved.read_bytes() != text
+    monkeypatch.setattr(paths, "NOTEBOOKS", saved.parents[1])
     visits().to_csv("visits.csv", index=False)
     status, out, err = run("visits.csv --group 0 --cv 4 --trials 3 --metric mcc")
     assert status == 0, err

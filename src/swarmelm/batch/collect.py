@@ -17,11 +17,11 @@ def collect(folders: Iterable[str | Path]) -> pd.DataFrame:
     A parameter whose name is taken by a measured column gets the ending ``_parameter``. Where the
     runs hold several tables of trials, the column ``table`` names them.
     """
-    runs = {figures: read_manifests(figures) for figures in map(figures_in, folders)}
-    if not runs:
+    if not (places := list(map(figures_in, folders))):
         raise ValueError("there is no folder to collect")
-    if faults := [f"in {figures}, {doubt}" for figures in runs for doubt in doubts(figures)]:
+    if faults := [f"in {figures}, {doubt}" for figures in places for doubt in doubts(figures)]:
         raise ValueError("; ".join(faults))
+    runs = {figures: read_manifests(figures) for figures in places}
     holding = {", ".join(manifests): figures for figures, manifests in runs.items()}
     if len(holding) > 1:
         held = "; ".join(f"{figures} holds {names}" for names, figures in holding.items())

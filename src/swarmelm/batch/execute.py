@@ -65,7 +65,10 @@ def execute_notebooks(
             if folder != root:
                 print(f"{reason}, so its results go to {folder}", file=sys.stderr)
             variables = environment | {LOGISTICS["out"]: str(folder)}
-            executed = execute(name, notebook_path(name), injected[name], variables)
+            # A value saved in the notebook would win over the variable.
+            saved = {k for k, kind in declared[name].items() if k in LOGISTICS and kind.default}
+            asked = {k: variables[LOGISTICS[k]] for k in saved if LOGISTICS[k] in variables}
+            executed = execute(name, notebook_path(name), injected[name] | asked, variables)
             write_atomically(folder / "notebooks" / f"{name}.ipynb", _tidy(executed))
             mark_unfinished(root / "figures", name, False)
     return folder if len(folders) == 1 else root

@@ -25,10 +25,11 @@ def shorten_errors(namespace: dict[str, Any]) -> None:
         return f'reader["{name}"]' if "reader" in namespace else flag[0]
 
     def show(shell: Any, kind: type, error: Any, trace: Any, tb_offset: Any = None) -> None:
-        *_, (frame, _) = traceback.walk_tb(trace)
+        modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(trace)]
+        callers = [name for name in modules if name.startswith(("swarmelm.", "__main__"))]
         if kind is KeyboardInterrupt:
             error._render_traceback_ = lambda: [_STOPPED]
-        elif frame.f_globals.get("__name__", "").startswith("swarmelm."):
+        elif callers and callers[-1] != "__main__":  # We raised it, or a library that we called.
             line = re.sub(r"(?<![\w-])--([a-z][a-z-]*)", as_parameter, str(error))
             error._render_traceback_ = lambda: [f"{kind.__name__}: {line}"]
         shell.showtraceback((kind, error, trace), tb_offset=tb_offset)

@@ -20,7 +20,7 @@ from swarmelm.batch.draft import Draft
 from swarmelm.batch.manifest import Manifest, file_digest, mark_unfinished, this_environment
 from swarmelm.batch.parameters import is_file_parameter, refuse_unknown
 from swarmelm.batch.run import size, start_run
-from swarmelm.batch.session import history
+from swarmelm.batch.session import history, typed_parameters
 from swarmelm.batch.standard import digests, standard_cells
 from swarmelm.data.uci import UCI_NAMES
 from swarmelm.jobs.trial import Result, Trial
@@ -56,6 +56,7 @@ class Notebook:
             refuse_unknown("data set", dataset, UCI_NAMES)
         inputs = _find_inputs(self.run.parameters)
         namespace.update(self.run.parameters)
+        self._typed = typed_parameters(name, namespace)
         # `swarmelm render` says here which results to draw, how, and where to put the files.
         self._render = json.loads(os.environ.get("SWARMELM_RENDER", "{}"))
         self._results: dict[str, Result] = {}
@@ -80,6 +81,8 @@ class Notebook:
 
     def experiment(self, trials: int | None = None) -> Experiment:
         """Return an experiment with this notebook's seed, store and, by default, trials."""
+        if typed_parameters(self.run.name, self._namespace) != self._typed:
+            raise ValueError("the parameters were edited; run the cells again from there")
         parameters = self.run.parameters
         return Experiment(trials or parameters["trials"], parameters["seed"], self._compute)
 
@@ -104,6 +107,7 @@ class Notebook:
         ``paper`` is the same as an author would print it, and is saved for Word too. Its caption
         is plain text, where ``caption`` is Markdown.
         """
+        self._refuse_taken(suffix, "figure")
         markdown = export.to_markdown(table, digits)
         export.write_csv(self.path(suffix, "csv"), table)
         write_atomically(self.path(suffix, "md"), markdown)
@@ -116,6 +120,7 @@ class Notebook:
 
     def figure(self, figure: Figure, data: pd.DataFrame, caption: str, suffix: str = "") -> None:
         """Show a figure, and save it with its data as CSV."""
+        self._refuse_taken(suffix, "table")
         export.write_csv(self.path(suffix, "csv"), data)
         # The report needs a PNG, whatever else is asked for.
         for kind in dict.fromkeys([*self._look.formats, *["png"] * (not self._render)]):
@@ -153,6 +158,10 @@ class Notebook:
 
     def _name(self, suffix: str) -> str:
         return f"{self.run.name}_{suffix}" if suffix else self.run.name
+
+    def _refuse_taken(self, suffix: str, kind: str) -> None:
+        if self._name(suffix) in self.manifest.names(kind):
+            raise ValueError(f"{self._name(suffix)} is a {kind} already; pass another suffix")
 
     def _list(self, kind: str, suffix: str, text: str) -> None:
         items = {item["name"]: item for item in self.manifest.items}  # A cell may be run twice.

@@ -45,11 +45,11 @@ def _html(markdown: str) -> str:
 def _items(manifest: Manifest, figures: Path) -> list[dict[str, str]]:
     items = []
     for item in sorted(manifest.items, key=lambda item: item["kind"] != "text"):
-        body, stem = "", figures / item["name"]
+        body, name = "", item["name"]
         if item["kind"] == "table":
-            body = _html(stem.with_suffix(".md").read_text(encoding="utf-8"))
+            body = _html((figures / f"{name}.md").read_text(encoding="utf-8"))
         elif item["kind"] == "figure":
-            body = base64.b64encode(stem.with_suffix(".png").read_bytes()).decode()
+            body = base64.b64encode((figures / f"{name}.png").read_bytes()).decode()
         items.append({**item, "caption": _html(item["text"]), "body": body})
     return items
 

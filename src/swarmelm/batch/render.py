@@ -12,6 +12,7 @@ from swarmelm import paths
 from swarmelm.batch.catalogue import declared_name, notebook_path, parameters_cell, select_notebooks
 from swarmelm.batch.kernel import execute
 from swarmelm.batch.manifest import Manifest, doubts, figures_in, read_manifest
+from swarmelm.batch.page import OWN_DATA
 from swarmelm.batch.parameters import LOGISTICS, declarations
 from swarmelm.batch.run import QUICK, home
 from swarmelm.report.look import Look
@@ -77,8 +78,11 @@ def _finished(file: Path, figures: Path) -> Manifest:
 
 
 def _advice(file: Path, figures: Path) -> str:
-    folder = shlex.quote(str(home() / "scratch" if figures == paths.FIGURES else figures.parent))
+    root = figures.parent if figures.name == "figures" else figures
+    folder = shlex.quote(str(home() / "scratch" if figures == paths.FIGURES else root))
     command = f"papermill {shlex.quote(str(file))} executed.ipynb -p out {folder}"
     if file.resolve() == notebook_path(name := declared_name(file) or ""):
         command = f"swarmelm reproduce {name} --out {folder}"
-    return f"compute the results with `{command}`, then render with --from {folder}"
+    if name == OWN_DATA and figures != paths.FIGURES:  # `reproduce` would take the example data.
+        command = f"swarmelm compare FILE --out {folder}"
+    return f"compute them with `{command}` and your options, then render with --from {folder}"

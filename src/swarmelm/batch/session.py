@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
@@ -56,8 +57,18 @@ def _ask_jupyter(server: dict[str, Any]) -> Path | None:
 
 def history(namespace: dict[str, Any]) -> list[str]:
     """Return the cells run so far, without papermill's. nbval keeps no history."""
-    cells = namespace.get("In", [])
-    return [cell for cell in cells if cell.strip() and not cell.startswith(_INJECTED)]
+    return [
+        cell
+        for before, cell in pairwise(["", *namespace.get("In", [])])
+        if cell.strip() and not (cell.startswith(_INJECTED) and "out" in declarations(before))
+    ]
+
+
+def typed_parameters(name: str, namespace: dict[str, Any]) -> str:
+    """Return the parameters cell as last run: of the cells that set ``out``, the most like ours."""
+    known = {*standard_parameters(name), *RULES, *LOGISTICS}
+    cells = [cell for cell in reversed(history(namespace)) if "out" in declarations(cell)]
+    return max(cells, key=lambda cell: len(known & declarations(cell).keys()), default="")
 
 
 def read_parameters(name: str, namespace: dict[str, Any], quick: dict[str, Any]) -> dict[str, Any]:
@@ -65,12 +76,8 @@ def read_parameters(name: str, namespace: dict[str, Any], quick: dict[str, Any])
 
     ``quick`` replaces defaults. The values go back into ``namespace``, lists no longer as text.
     """
-    ours, cells = standard_parameters(name), list(map(declarations, namespace.get("In", [])))
-    known = {*ours, *RULES, *LOGISTICS}
-    with_out = [place for place, cell in enumerate(cells) if "out" in cell]
-    place = max(reversed(with_out), key=lambda i: len(known & cells[i].keys()), default=None)
-    if place is not None:
-        typed, after = cells[place], "".join(namespace["In"][place + 1 : place + 2])
+    if source := typed_parameters(name, namespace):
+        typed, after = declarations(source), dict(pairwise([*namespace["In"], ""]))[source]
     elif notebook_path(name).is_file():
         typed, after = declarations(parameters_cell(notebook_path(name))), ""
     else:
@@ -78,7 +85,13 @@ def read_parameters(name: str, namespace: dict[str, Any], quick: dict[str, Any])
     injected = declarations(after).keys() - _INJECTED_PATHS if after.startswith(_INJECTED) else ()
     for key in injected:
         refuse_unknown("parameter", key, typed)
-    ours = ours or {key: kind for key, kind in typed.items() if key in known or kind.annotation}
+    # A notebook under a new name has no standard, so a type marks a parameter.
+    known, standard = {*RULES, *LOGISTICS}, standard_parameters(name)
+    ours = standard or {
+        key: kind
+        for key, kind in typed.items()
+        if key in known or (kind.annotation and kind.default not in ([], ...))
+    }
 
     values = {}
     for key, (annotation, default) in (ours | typed).items():

@@ -35,8 +35,11 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _compare(args: argparse.Namespace) -> None:
+    from swarmelm.batch.catalogue import notebook_path, parameters_cell
     from swarmelm.batch.execute import execute_notebooks
     from swarmelm.batch.page import OWN_DATA, build_report
+    from swarmelm.batch.parameters import declarations
+    from swarmelm.batch.standard import standard_parameters
     from swarmelm.study.cautions import cautions
     from swarmelm.study.experiment import Experiment
     from swarmelm.study.own_data import TRIALS, check_methods, design_of
@@ -76,7 +79,11 @@ def _compare(args: argparse.Namespace) -> None:
         "scheduler": args.scheduler,
         "out": str(out),
     }
-    given = {name: value for name, value in parameters.items() if value is not None}
+    # The user may have saved the notebook with the values for another file.
+    saved = declarations(parameters_cell(notebook_path(OWN_DATA)))
+    usual = standard_parameters(OWN_DATA).items()
+    given = {name: kind.default for name, kind in usual if saved.get(name, kind) != kind}
+    given |= {name: value for name, value in parameters.items() if value is not None}
     root = execute_notebooks([OWN_DATA], given)
     page = build_report(root)
     verdict = (root / "figures" / f"{OWN_DATA}_verdict.txt").read_text(encoding="utf-8")

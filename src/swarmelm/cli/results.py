@@ -68,6 +68,8 @@ def _collect(args: argparse.Namespace) -> None:
     from swarmelm.batch.collect import collect
     from swarmelm.report.export import write_csv
 
+    if args.output.exists() and not args.output.is_file():  # Writing would replace a device.
+        raise ValueError(f"-o needs the name of a file, and {args.output} is not one")
     table = collect(args.folders)
     write_csv(args.output, table)
     print(f"Wrote {len(table):,} trials to {args.output}", file=sys.stderr)
