@@ -66,7 +66,7 @@ def findings(results: pd.DataFrame, source: Table, test: str = "signed-rank") ->
         fitness = by_trial(results, "best_fitness")[swarms].mean()
         lowest, highest = (best_of(fitness, higher, ".3f") for higher in (False, True))
         yield (
-            f"The validation RMSE ends between {fitness.min():.3f} for {listing(lowest)} and "
-            f"{fitness.max():.3f} for {listing(highest)}, whose test accuracies are "
-            f"{ours[lowest].mean():.2f}% and {ours[highest].mean():.2f}%."
+            f"The lowest validation RMSE, {fitness.min():.3f} ({listing(lowest)}), comes with a "
+            f"test accuracy of {ours[lowest].mean():.2f}%; the highest, {fitness.max():.3f} "
+            f"({listing(highest)}), with {ours[highest].mean():.2f}%."
         )
