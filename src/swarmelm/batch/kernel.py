@@ -45,6 +45,8 @@ def execute(name: str, file: Path, injected: dict[str, Any], variables: dict[str
             ({} if sys.stderr.isatty() else _LOG_PACE) | os.environ.copy() | variables | own
         )
         environment.pop("MPLBACKEND", None)  # Any other than the kernel's would show no figure.
+        # After Ctrl-C, loky warns of the killed kernel's semaphores as it removes them.
+        environment.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
 
         class ThisPython(AsyncKernelManager):
             """Starts the running interpreter, whatever kernels are installed."""

@@ -1,12 +1,14 @@
 """A figure as the file that a publisher asks for. Every change is made to a copy."""
 
 import copy
+import copyreg
 import io
 import re
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.category import UnitData
 from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator
 
@@ -31,6 +33,9 @@ _OPTIONS: dict[str, Any] = {
     "tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
     "png": {"metadata": {"Software": None}},
 }
+
+# An axis of categories holds an itertools.count, which Python 3.14 cannot copy.
+copyreg.pickle(UnitData, lambda units: (UnitData, (list(vars(units)["_mapping"]),)))
 
 
 def figure_bytes(figure: Figure, format: str, look: Look = Look()) -> bytes:  # noqa: B008
