@@ -156,3 +156,15 @@ def test_the_budget_sentence_counts():
     assert budget_sentence(results).endswith(
         "did not use equal evaluations: 2,500 for A and B; 2,500 to 3,250 for C."
     )
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_corrected_t_test_does_not_depend_on_the_unit(unit):
+    scores = pd.DataFrame(np.random.default_rng(0).random((12, 2)))
+    p = paired_tests(scores * unit, 0.0)["p_corrected_t"][0]
+    assert p == pytest.approx(stats.ttest_rel(scores[0], scores[1]).pvalue)
+
+
+def test_the_rank_sum_ignores_rounding_and_takes_samples_of_two_sizes():
+    expected = stats.mannwhitneyu([0.3] * 6 + [1], [0.3] * 7 + [0]).pvalue
+    assert wilcoxon([0.1 + 0.2] * 6 + [1], [0.3] * 7 + [0], "rank-sum") == expected

@@ -45,11 +45,15 @@ def wilcoxon(
 ) -> float:
     """Return the p-value of Wilcoxon's paired signed-rank test, or of his unpaired rank-sum."""
     check_choice("test", test, TESTS)
+    if test == "rank-sum":
+        both = _finite([*first, *second])
+        sides = np.split(_tied(both, abs(both)), [len(first)])
+        if np.array_equal(*sides):
+            return 1.0
+        return float(stats.mannwhitneyu(*sides, alternative=alternative).pvalue)
     gaps = differences(first, second)
     if not gaps.any():
         return 1.0
-    if test == "rank-sum":
-        return float(stats.mannwhitneyu(first, second, alternative=alternative).pvalue)
     gaps = gaps[gaps != 0]
     if len(gaps) <= 13:  # All sign patterns at once: SciPy's exact route for ties is slow.
         ranks = stats.rankdata(np.abs(gaps))
@@ -76,7 +80,9 @@ def standard_error(values: Any, test_share: float = 0.0) -> float:
     With ``test_share``, the test rows for each training row, it allows for the overlap between
     splits of one data set (Nadeau and Bengio, 2003).
     """
-    return float(np.std(values, ddof=1) * np.sqrt(1 / len(values) + test_share))
+    scale = 2.0 ** np.frexp(np.max(np.abs(values)))[1]  # The square of 1e-200 would be 0.
+    spread = np.std(np.divide(values, scale), ddof=1)
+    return float(scale * spread * np.sqrt(1 / len(values) + test_share))
 
 
 def half_width(values: Any, test_share: float = 0.0) -> float:
