@@ -239,6 +239,19 @@ def test_every_kind_of_method_runs_on_every_split(options):
     assert set(results.dropna(subset="best_fitness")["evals"]) == {100}
 
 
+def test_two_folds_of_four_groups_leave_enough_to_learn_from():
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    options = SMALL | {"methods": ["svm", "auto"], "group": np.arange(60) // 15, "cv": 2}
+    results = compare(X, X[:, 0] > 0, "classification", trials=2, **options)
+    assert results.query("method == 'SVM'")["accuracy"].min() > 70
+
+
+def test_a_test_set_whose_classes_are_written_otherwise_is_refused():
+    X, y = np.eye(20), np.arange(20) % 2
+    with pytest.raises(ValueError, match="such as '1', is among"):
+        make_design(X, y == 1, "classification", test=(X, y))
+
+
 def test_every_search_gets_the_common_budget():
     mealpy = pytest.importorskip("mealpy")
     swarm = SwarmELMClassifier(3, max_iter=2, optimizer_options={"n_particles": 10})

@@ -165,6 +165,8 @@ def make_design(
         past = pd.concat([table, target], axis=1, ignore_index=True)
         table = past.rename(columns=str).shift(list(range(1, lags + 1))).iloc[lags:]
     y = np.asarray(target.iloc[lags:], dtype=float if task == "regression" else str)
+    if test and task == "classification" and set(y[usable:]).isdisjoint(y[:usable]):
+        raise ValueError(f"no class of the test set, such as '{y[-1]}', is among those to learn")
     design = Design(name, table, y, task, aside, groups, clock, folds, len(y) - usable)
     design.deal(0, 0)  # Rows that cannot be split are refused before any trial.
     return design
@@ -253,11 +255,11 @@ def _respecting(design: Design, estimator: Any, rows: np.ndarray) -> tuple[Any, 
     options: dict[str, Any] = {}
     if design.ordered:
         options["ordered"] = True
-        folds = splitters.TimeSeriesSplit(min(3, len(rows) - 1)).split(rows)
+        splitter, most = splitters.TimeSeriesSplit, len(rows) - 1
     elif design.groups is not None:
-        groups = options["groups"] = design.groups[rows]
-        folds = splitters.GroupKFold(min(3, len(set(groups)))).split(rows, groups=groups)
+        options["groups"] = design.groups[rows]
+        splitter, most = splitters.GroupKFold, len(set(options["groups"]))
     if options and {"cv", "refit"} <= set(model.get_params()):  # A search, such as the SVM's.
-        model.set_params(cv=list(folds))
+        model.set_params(cv=list(splitter(min(3, most)).split(rows, groups=options.get("groups"))))
     taken = [name for name in options if has_fit_parameter(model, name)]
     return estimator, {f"{step}__{name}" if step else name: options[name] for name in taken}
