@@ -97,7 +97,8 @@ def legend_below(figure: Any, columns: int = 3) -> None:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.legends = [legend for legend in figure.legends if legend.get_gid() != "below"]
-    for count in range(min(columns, len(entries)), 0, -1):
+    for rows in range(-(-len(entries) // columns) or 1, len(entries) + 1):
+        count = -(-len(entries) // rows)
         legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=count)
         legend.set_gid("below")
         for text in legend.get_texts():
