@@ -47,10 +47,10 @@ def wilcoxon(
     check_choice("test", test, TESTS)
     if test == "rank-sum":
         both = _finite([*first, *second])
-        sides = np.split(_tied(both, abs(both)), [len(first)])
-        if np.array_equal(*sides):
+        first, second = np.split(_tied(both, abs(both)), [len(first)])
+        if np.array_equal(first, second):
             return 1.0
-        return float(stats.mannwhitneyu(*sides, alternative=alternative).pvalue)
+        return float(stats.mannwhitneyu(first, second, alternative=alternative).pvalue)
     gaps = differences(first, second)
     if not gaps.any():
         return 1.0
