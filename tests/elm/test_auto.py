@@ -21,8 +21,9 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from swarmelm import AutoELMClassifier, AutoELMRegressor
+from swarmelm.data import load_uci
 from swarmelm.data.curves import draw_curve, noise_floor
-from swarmelm.elm import auto, radial
+from swarmelm.elm import auto, radial, relevance
 from swarmelm.elm.radial import Nodes, Problem, choose_columns, weigh_copies
 from swarmelm.elm.relevance import input_relevance, kernel_deviance, learn_scale
 
@@ -469,3 +470,12 @@ def test_any_table_gives_finite_consistent_answers(X, cap):
     assert np.isfinite(model.decision_function(new)).all()
     regressor = AutoELMRegressor(max_hidden=cap, random_state=0).fit(X, X[:, 0])
     assert np.isfinite(regressor.predict(new)).all()
+
+
+def test_a_chance_gain_on_few_rows_seldom_passes_for_relevance(monkeypatch):
+    """Glass has few rows and no idle input, and there learnt scales cost accuracy."""
+    learnt, learn = [], relevance.learn_scale
+    monkeypatch.setattr(relevance, "learn_scale", lambda problem: learnt.append(learn(problem)))
+    for seed in range(12):
+        AutoELMClassifier(random_state=seed).fit(*load_uci("glass"))
+    assert sum(scale is not None for scale in learnt) <= 1
