@@ -104,7 +104,7 @@ def learn_scale(problem: Problem) -> Array | None:
     This is automatic relevance determination. It finds a few inputs among many, where bells
     that are round see too little for their slopes to tell.
     """
-    if problem.n_independent < 32 or problem.Z.shape[1] < 2:
+    if problem.n_independent < 32 or problem.Z.shape[1] < 5:  # Among fewer, the slopes do tell.
         return None
     one, other = problem.halves(_HALF_ROWS)
     even = np.ones(one.Z.shape[1])
