@@ -36,7 +36,8 @@ def in_new_process(reader, path):
 
 
 def main(most_rows=2_380_000):
-    print("| Digits | Rows | File | pandas | `read_table` | Time, to pandas | Memory, to the file |")
+    ratios = "Time, to pandas | Memory, to the file"
+    print(f"| Digits | Rows | File | pandas | `read_table` | {ratios} |")
     print("|---" * 7 + "|")
     for digits, spell in DIGITS.items():
         most = most_rows if digits == 6 else most_rows // 2  # Both stay within the size limit.

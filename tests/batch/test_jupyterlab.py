@@ -73,10 +73,11 @@ def test_run_all_then_an_edit_then_a_copy(clone, lab_url):
         page.locator(".cm-line", has_text="PAPERMILL_OUTPUT_PATH").click()
         page.keyboard.press("End")
         page.keyboard.insert_text("\ntrials = 3")
-        page.keyboard.press("Control+s")
         assert "trials is 3. Results go to" in run_all(page)
         assert "3 trials" in (clone.root / "scratch/figures/cpso/tiny.json").read_text()
 
+        page.keyboard.press("Control+s")  # Otherwise Save As asks about the original's changes.
+        expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0, timeout=60_000)
         choose(page, "File", "Save Notebook As")
         page.locator(".jp-Dialog input").fill("notebooks/cpso/mine.ipynb")
         page.keyboard.press("Enter")
