@@ -1,7 +1,6 @@
 """How AutoELM draws its groups of nodes, and learns how much each input should count in them."""
 
 from collections.abc import Iterator
-from itertools import product
 
 import numpy as np
 from scipy import linalg, optimize, stats
@@ -111,8 +110,11 @@ def learn_scale(problem: Problem) -> Array | None:
     bells, fit = _fit_group(one, one.Z, even, _BELL, 1.0)
     scale = _likeliest_scale(one.Z, one.T, _first_guesses(one.Z, one.T), 30)
 
-    rivals = product([even, input_relevance(bells, fit.weights, one.Z)], [_BELL, _PEAK])
-    rival = min(other.error(_fit_group(other, other.Z, *kind, 1.0)[1]) for kind in rivals)
+    rival = min(
+        other.error(_fit_group(other, other.Z, relevance, power, 1.0)[1])
+        for relevance in (even, input_relevance(bells, fit.weights, one.Z))
+        for power in (_BELL, _PEAK)
+    )
     margin = 2 / np.sqrt(len(other.Z))  # On few rows, an error is often lower by chance.
     if other.error(other.fit_nodes(Nodes.at(other.Z, scale, _BELL))[1]) >= (1 - margin) * rival:
         return None
