@@ -157,6 +157,12 @@ def test_a_wide_table_gets_a_small_swarm(run, monkeypatch, method):
     assert Model.load("m").estimator.n_evals_ < 300
 
 
+def test_a_search_too_large_for_memory_names_the_flags_that_help(run):
+    frame = pd.DataFrame(RNG.random((12, 700))).add_prefix("x").assign(y=["a", "b"] * 6)
+    said = run("fit t.csv -o m --method cma-es", t=frame.to_csv(index=False))[1]
+    assert "too large for memory" in said and "--nodes" in said and "--method auto" in said
+
+
 def test_probabilities_and_scores(run):
     x = RNG.random(40)
     frame = pd.DataFrame({"x": x, "y": np.where(x + RNG.normal(0, 0.3, 40) > 0.5, "+1", "-1")})

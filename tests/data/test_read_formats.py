@@ -267,6 +267,13 @@ def test_a_far_off_cell_is_refused_before_it_fills_the_memory(tmp_path):
         read_table(tmp_path / "book.xlsx")
 
 
+@pytest.mark.parametrize("record", [0x009, 0x209, 0x409])
+def test_an_excel_file_too_old_to_read_is_told_how_to_be_saved(tmp_path, record):
+    (tmp_path / "old.xls").write_bytes(struct.pack("<5H", record, 6, 0, 0x10, 0) + b"\n\0\0\0")
+    with pytest.raises(ValueError, match=r"Excel 2 to 4; save it as \.xlsx"):
+        read_table(tmp_path / "old.xls")
+
+
 def test_strict_xlsx(tmp_path):
     usual, strict = workbook(tmp_path / "usual.xlsx", data=SHEET), tmp_path / "strict.xlsx"
     with zipfile.ZipFile(usual) as source, zipfile.ZipFile(strict, "w") as copy:

@@ -231,6 +231,7 @@ def test_other_columns_settle_the_decimal_mark(read):
     [
         *[(word, "gbk") for word in ("好瓜", "是", "A类", "含糖率%")],
         *[(word, "cp1252") for word in ("Größe", "ação", "°C", "été", "µm", "Âge", "€")],
+        *[("naïve", "cp1252"), ("Москва", "cp1251"), ("нет", "cp1251"), ("ηλικία", "cp1253")],
     ],
 )
 def test_legacy_encodings(read, word, encoding):
@@ -411,6 +412,10 @@ def test_limits(read, monkeypatch):
     monkeypatch.setattr(raw, "MAX_TEXT_CELLS", 23)
     with pytest.raises(ValueError, match="limit is 23 cells"):
         read(CLEAN)
+    monkeypatch.setattr(raw, "MAX_TEXT_CELLS", 7 * (4 + 3))
+    assert len(read(CLEAN)) == 6
+    with pytest.raises(ValueError, match="less 3 for each row"):
+        read(CLEAN + ROWS[0])
     monkeypatch.setattr(formats, "MAX_BYTES", 1000)
     for content in (b"1,2\n" * 500, gzip.compress(b"1,2\n" * 500)):
         with pytest.raises(ValueError, match="more than the limit"):

@@ -70,7 +70,14 @@ def _fit(args: argparse.Namespace) -> None:
         if getattr(optimizer, "n_particles", 0) is None and width * (args.nodes or 15) > 1000:
             settings["optimizer_options"] = {"n_particles": 10 if "cpso-" in method else 100}
     kind = "Classifier" if problem.task == "classification" else "Regressor"
-    model = Model.fit(problem, getattr(swarmelm, family + kind)(**settings), standardize=True)
+    try:
+        model = Model.fit(problem, getattr(swarmelm, family + kind)(**settings), standardize=True)
+    except ValueError as error:
+        cause = str(error).partition(";")[0]
+        if not cause.startswith("the search is too large"):
+            raise
+        # The optimiser's own advice is for Python callers.
+        raise ValueError(f"{cause}; pass fewer --nodes, --drop columns, or --method auto") from None
     reading.write(args.output, model.to_bytes())
     nodes = len(model.estimator.output_weights_)
     print(f"Saved {args.output}: {family + kind}, {nodes} hidden nodes.", file=sys.stderr)

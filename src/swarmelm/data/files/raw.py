@@ -9,7 +9,7 @@ from swarmelm.data.files.names import listed, match_name, name_key
 
 MAX_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
-MAX_TEXT_CELLS = 20_000_000  # where each cell is first a Python object, of some 100 bytes
+MAX_TEXT_CELLS = 45_000_000  # where each cell is first a Python object, of some 110 bytes
 MAX_COLUMNS = 100_000
 
 Cell = str | float  # a float where the format itself stored a number
@@ -133,10 +133,12 @@ def as_tuple(items: Column | Iterable[Column] | None) -> tuple:
 
 
 def check_size(n_rows: int, n_columns: int, *, as_text: bool = False) -> None:
-    most = MAX_TEXT_CELLS if as_text else MAX_CELLS
-    if n_columns > MAX_COLUMNS or n_rows * n_columns > most:
-        limit = f"{MAX_COLUMNS:,} columns" if n_columns > MAX_COLUMNS else f"{most:,} cells"
+    """Refuse a table past the limits. A row of Python objects itself weighs three cells."""
+    size = f"the table has {n_rows:,} rows of {n_columns:,} columns; the limit is"
+    if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_CELLS:
+        raise UnsuitableFileError(f"{size} {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells")
+    if as_text and n_rows * (n_columns + 3) > MAX_TEXT_CELLS:
         raise UnsuitableFileError(
-            f"the table has {n_rows:,} rows of {n_columns:,} columns; the limit is {limit}"
-            + as_text * f" ({MAX_CELLS:,} cells in Parquet, or in a CSV file of whole rows only)"
+            f"{size} {MAX_TEXT_CELLS:,} cells, less 3 for each row "
+            f"({MAX_CELLS:,} in Parquet, or in a CSV file of whole rows only)"
         )

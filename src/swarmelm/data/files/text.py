@@ -18,6 +18,7 @@ _ONE_COLUMN = "\n"
 _SEPARATORS = "\t;|,\uff0c "  # of two that fit equally well, the first wins
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "semicolon": ";"}
 _ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030"]
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp932"]  # Cyrillic, Greek and Japanese
 _SAMPLE_BYTES = 1_000_000
 _QUOTED_ROW = re.compile(r'(?=.*[,;\t])"(?:[^"]|"")*"')
 _WORD = re.compile(r"""\s*(?:"((?:[^"]|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+))""")
@@ -30,8 +31,10 @@ def detect_encoding(content: bytes, usual: str | None) -> str:
     cells = re.split(rb"[,;\t\r\n]", start.rpartition(b"\n")[0] or start)
     sample = b"\n".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
     sample = content[:4000] if b"\0" in content[:4000] else sample
-    found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    return found.lower() if found.lower().startswith("utf") else usual or found.lower()
+    # Only a whole word shows another script: a lone accent, as in naïve, would pass for Cyrillic.
+    candidates = _ENCODINGS + _OTHER_SCRIPTS * bool(re.search(rb"[\x80-\xff]{3}", sample))
+    found = (chardet.detect(sample, include_encodings=candidates)["encoding"] or "utf-8").lower()
+    return found if found.startswith("utf") else usual or found
 
 
 def decode(content: bytes, encoding: str, notes: list[str]) -> str:

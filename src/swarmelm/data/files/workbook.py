@@ -16,6 +16,8 @@ def read_sheet(content: bytes, chosen: str | int | None, notes: list[str]) -> li
     """The rows of the chosen sheet, or else of the one that clearly holds the data."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
+    if content.startswith(b"\x09"):  # bare records, without the container of later versions
+        raise UnsuitableFileError("it is in an old format, as of Excel 2 to 4; save it as .xlsx")
     if content.startswith(b"PK"):
         _inspect(content, notes)
     book = load_workbook(io.BytesIO(content))
