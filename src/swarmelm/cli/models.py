@@ -87,18 +87,16 @@ def _read(args: argparse.Namespace, labelled: bool) -> tuple[Any, str, Any, Any]
     """The model, its task, and the file's features and targets."""
     from swarmelm.data.files.matching import read_like
     from swarmelm.data.files.names import listed
-    from swarmelm.data.files.problem import describe_features, note_lines
+    from swarmelm.data.files.problem import description
     from swarmelm.data.files.raw import Options
     from swarmelm.model import Model
 
     model = Model.load(args.model)
     options = Options(like=model.schema, **reading.reader_options(args))
-    X, y, notes = read_like(args.file, options, labelled, model.labels)
+    X, y, notes = read_like(args.file, options, model.labels if labelled else None)
     task = "classification" if model.labels else "regression"
     target = f"Target: {listed(options.like.targets)}; task: {task}."
-    print(
-        describe_features(args.file.name, X), target, *note_lines(notes), sep="\n", file=sys.stderr
-    )
+    print(description(args.file.name, X, [target], notes), file=sys.stderr)
     return model, task, X, y
 
 

@@ -33,9 +33,7 @@ def read_arff(text: str) -> RawTable:
             break
         if attribute := _ATTRIBUTE.match(line):
             if attribute[2].lower().startswith("relational"):
-                raise ValueError(
-                    f"line {number} declares a relational attribute, which is no column"
-                )
+                raise ValueError(f"line {number} has a relational attribute, which is no column")
             written.append(_unquoted(attribute[1]))
             kinds.append(attribute[2])
         elif keyword in ("@input", "@inputs", "@output", "@outputs"):
@@ -55,17 +53,15 @@ def read_arff(text: str) -> RawTable:
     table = RawTable(dict(zip(names, grid.T, strict=True)), [n for n, _ in body], separator=",")
     for name, kind, declared, cells in zip(names, kinds, levels, grid.T, strict=True):
         if kind.lower().startswith(("numeric", "real", "integer")):
-            table.declared_numbers.add(name)
+            table.declared[name] = float
         elif not kind.lower().startswith("date"):
-            table.declared_text.add(name)
+            table.declared[name] = str
             cells[np.isin(cells, list({"?", "<null>"}.difference(declared)))] = ""
         allowed = {"", *declared, *" ".join(declared).split()}
         if declared and not allowed.issuperset(cells):
             row = next(i for i, cell in enumerate(cells) if cell not in allowed)
-            raise ValueError(
-                f"{table.place(row)} has {shown(cells[row])}, but {shown(name)} is declared as "
-                f"{listed(declared)}"
-            )
+            rule = f"{shown(name)} is declared as {listed(declared)}"
+            raise ValueError(f"{table.place(row)} has {shown(cells[row])}, but {rule}")
     table.targets = [table.find(name, "@outputs") for name in roles.get("@output", ())]
     inputs = {table.find(name, "@inputs") for name in roles.get("@input", ())}
     table.not_inputs = [name for name in names if name not in inputs] if inputs else table.targets
@@ -78,9 +74,8 @@ def read_arff(text: str) -> RawTable:
 def _levels(kind: str) -> list[str]:
     """A nominal attribute's values. Weka parts them at spaces too, but KEEL does not."""
     inside = match[1] if (match := _LEVELS.match(kind)) else ""
-    return list(
-        filter(None, _values(inside) if "," in re.sub(_QUOTED, "", inside) else _words(inside))
-    )
+    split = _values if "," in re.sub(_QUOTED, "", inside) else _words
+    return list(filter(None, split(inside)))
 
 
 def _row(number: int, line: str, zeros: list[str]) -> list[str]:

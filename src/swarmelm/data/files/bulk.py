@@ -16,6 +16,7 @@ from swarmelm.data.files.text import split_rows
 from swarmelm.data.files.values import ColumnReader
 
 _LONG = 1_000_000  # characters
+_TYPES = {"string": str, "categorical": str, "integer": float, "floating": float, "decimal": float}
 
 
 def read_parquet(content: bytes) -> RawTable:
@@ -28,11 +29,7 @@ def read_parquet(content: bytes) -> RawTable:
         frame = frame.reset_index(allow_duplicates=True)
     table = RawTable({}, range(1, len(frame) + 1), "row", separator=",")
     for name, (_, column) in zip(column_names(frame.columns), frame.items(), strict=True):
-        kind = pd.api.types.infer_dtype(column)
-        if kind in ("string", "categorical"):
-            table.declared_text.add(name)
-        elif kind in ("integer", "floating", "decimal"):
-            table.declared_numbers.add(name)
+        table.declared[name] = _TYPES.get(pd.api.types.infer_dtype(column), object)
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             table.columns[name] = column.to_numpy()
         else:
@@ -45,27 +42,22 @@ def read_bulk(text: str, options: Options) -> RawTable | None:
 
     Return None for a short text, and for one whose rows are not all alike.
     """
-    head = re.match(r"(.*\n){0,100}", text[: text.find("\n", _LONG // 4) + 1])
+    head = "".join(re.findall(r".*\n", text[: text.find("\n", _LONG // 4) + 1])[:100])
     tail = text[text.rfind("\n", 0, -2000) + 1 :]
-    if len(text) < _LONG or not head or head.end() + len(tail) > len(text):
+    if len(text) < max(_LONG, len(head) + len(tail)):
         return None
     try:
-        rows, separator = split_rows(head[0] + tail.rstrip(), options)
+        rows, separator = split_rows(head + tail.rstrip(), options)
         table = find_table(rows, options, separator)
-        reader = ColumnReader(table, options)
-        mark, numeric = _plain_columns(reader)
+        mark, numeric = _plain_columns(reader := ColumnReader(table, options))
     except ValueError:
         return None
-    first, names = table.lines[0], list(table.columns)
+    first, names, (last, cells) = table.lines[0], list(table.columns), rows[-1]
     n_rows = text.count("\n") - tail.count("\n", len(tail.rstrip())) + 2 - first
     check_size(n_rows, len(names))
-    cells = rows[-1][1]
-    if (
-        not numeric
-        or table.lines != list(range(first, rows[-1][0] + 1))
-        or cells[-len(names) :] != [column[-1] for column in table.columns.values()]
-        or f"\n{separator * (len(cells) - 1)}\n" in text
-    ):
+    aligned = cells[-len(names) :] == [column[-1] for column in table.columns.values()]
+    blank_row = f"\n{separator * (len(cells) - 1)}\n"
+    if not (numeric and aligned and table.lines == [*range(first, last + 1)]) or blank_row in text:
         return None
 
     ignored = [f" {j}" for j in range(len(cells) - len(names))]  # No name starts with a space.
@@ -81,7 +73,7 @@ def read_bulk(text: str, options: Options) -> RawTable | None:
         ),
     )
     columns = {name: np.empty(n_rows, float if name in numeric else object) for name in names}
-    start, done = sum(len(line) + 1 for line in head[0].split("\n")[: first - 1]), 0
+    start, done = sum(len(line) + 1 for line in head.split("\n")[: first - 1]), 0
     while start < len(text):  # Block by block, so that the table is in memory only once.
         end = text.find("\n", start + block, -len(tail)) + 1 or len(text)
         try:
@@ -119,8 +111,5 @@ def _plain_columns(reader: ColumnReader) -> tuple[str, set[str]]:
     for name in targets or (names[0], names[-1]):
         if len(set(table.columns[name])) < 0.9 * len(table.lines):
             as_text.add(name)
-    return mark, {
-        name
-        for name, cells in table.columns.items()
-        if name not in as_text and all(map(plain.fullmatch, set(cells) - reader.missing))
-    }
+    words = {name: set(table.columns[name]) - reader.missing for name in set(names) - as_text}
+    return mark, {name for name, cells in words.items() if all(map(plain.fullmatch, cells))}

@@ -19,6 +19,7 @@ _NO_NUMBER = re.compile(
 _PLAIN = re.compile(r"-?(?:[0-9]+|0\.[0-9]+|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,}))")  # for speed
 _INFINITE = re.compile(r"(?i:inf|infinity|∞)")
 _CURRENCY = "$€£¥₹"
+CURRENCIES = frozenset(_CURRENCY)
 _NUMBER = re.compile(
     rf"""(?P<sign>[-+]?)\ ?(?P<currency>[{_CURRENCY}]?)\ ?(?P<late_sign>-?)
     (?P<digits>[.,]?[0-9](?:[0-9.,]|[ '\u2019](?=[0-9]{{3}}))*)
@@ -39,6 +40,10 @@ class Number(NamedTuple):
 
     readings: dict[str, float]
     unit: str = ""
+
+    def value(self, mark: str | None = ".") -> float:
+        """The reading under ``mark``, or the only one if that mark does not fit."""
+        return self.readings.get(mark or ".", max(self.readings.values()))
 
 
 @lru_cache(maxsize=4096)
@@ -71,10 +76,6 @@ def read_number(cell: Cell) -> Number | None:
 
 def filled(cells: list[Cell]) -> list[Cell]:
     return [cell for cell in cells if cell != ""]
-
-
-def is_currency(unit: str) -> bool:
-    return len(unit) == 1 and unit in _CURRENCY
 
 
 def is_blank(cell: Cell) -> bool:

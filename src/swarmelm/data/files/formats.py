@@ -42,42 +42,33 @@ def read_raw(path: Path, options: Options) -> RawTable:
 
 
 def _add_targets(table: RawTable, path: Path, options: Options) -> None:
-    names = options.like.targets
-    other = _read_file(
-        path,
-        Options(
-            header=options.header,
-            encoding=options.encoding,
-            separator=table.separator if table.separator in (";", "\t") else None,  # 1,5 is 1.5
-            like=replace(options.like, numeric=names, categories={}, columns=()),
-        ),
-    )
+    like = replace(options.like, numeric=options.like.targets, categories={}, columns=())
+    separator = table.separator if table.separator in (";", "\t") else None  # Then 1,5 is 1.5.
+    how = Options(header=options.header, encoding=options.encoding, separator=separator, like=like)
+    other = _read_file(path, how)
     if len(other.lines) != len(table.lines):
         raise ValueError(
             f"it has {len(other.lines)} rows for {len(table.lines)} rows of inputs; "
             "they must match one to one (see --header and --no-header)"
         )
-    table.targets = []
-    unnamed = chain(names, (f"target{number}" for number in count(1)))
-    for name, cells in other.columns.items():
-        is_text = name in other.declared_text
-        name = name if other.has_header else next(unnamed)
-        name += " " * (not table.has_header and name in table.columns)  # It goes by position.
-        if name not in table.columns:
-            table.columns[name] = cells
-            table.targets.append(name)
-            table.declared_text.update([name] * is_text)
-        elif (table.columns[name] != cells).any():  # An id in both files shows the rows' order.
+    if not other.has_header:  # Its columns go by position, so a space keeps a taken name apart.
+        names = chain(like.targets, (f"target{number}" for number in count(1)))
+        apart = (name + " " * (name in table.columns) for name in names)
+        other.rename(dict(zip(other.columns, apart, strict=False)))
+    for name in sorted(other.columns.keys() & table.columns.keys()):
+        if (other.columns.pop(name) != table.columns[name]).any():  # An id shows the rows' order.
             raise ValueError(f"its column {shown(name)} differs from that beside the inputs")
+    table.targets = list(other.columns)
+    table.columns |= other.columns
+    table.declared = other.declared | table.declared
     table.not_inputs += table.targets
     table.notes += [f"in the target file, {note}" for note in other.notes]
 
 
 def _read_file(path: Path, options: Options) -> RawTable:
     content = _read_bytes(path)
-    if re.match(rb"MATLAB \d\.\d MAT-file", content) or (
-        path.suffix.lower() == ".mat" and b"\0" in content[:4]
-    ):
+    old_matlab = path.suffix.lower() == ".mat" and b"\0" in content[:4]  # -v4 has no heading
+    if old_matlab or re.match(rb"MATLAB \d\.\d MAT-file", content):
         with _parsing(".mat file"):
             return read_matlab(content, options)
     if options.transpose:
@@ -128,8 +119,7 @@ def _parsing(kind: str) -> Iterator[None]:
 
 def _read_text(text: str, options: Options) -> RawTable:
     if options.skip_rows:
-        lines = text.split("\n", options.skip_rows)
-        text = "\n" * (len(lines) - 1) + "".join(lines[options.skip_rows :])
+        text = re.sub(r"(?m)^.*", "", text, count=options.skip_rows)  # Lines keep their numbers.
     if re.match(r'(?i)\s*(<(\?xml|!doctype|html|table)|(\[\s*)?\{\s*"|\[\s*\[)', text):
         raise ValueError("it holds HTML, XML or JSON; save the table as CSV or .xlsx")
     if not re.search(r'[^\s,;|"]', text):

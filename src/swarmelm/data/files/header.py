@@ -54,17 +54,13 @@ class Shape:
         """The row's words where the data has numbers; "400nm" above bare numbers is one."""
         if len(cells) != self.width:
             return list(filter(is_word, cells))
-        copies, words = self.copies[tuple(cells)], []
+        copies, words = max(self.copies[tuple(cells)], 1), []
         for j, units in self.numeric.items():
-            number = read_number(cells[j])
-            foreign = (number.unit.isalpha() and number.unit not in units) if number else True
+            number = read_number(cell := cells[j])
+            odd = (number.unit.isalpha() and number.unit not in units) if number else is_word(cell)
             # A word that other rows have too is a category, like "more" among 2 and 4.
-            if (
-                foreign
-                and not is_blank(cells[j])
-                and self.columns[j].count(cells[j]) <= max(copies, 1)
-            ):
-                words.append(cells[j])
+            if odd and self.columns[j].count(cell) <= copies:
+                words.append(cell)
         return words
 
     def count(self, cells: list[Cell]) -> tuple[int, int]:
@@ -183,8 +179,8 @@ def _likeliest_header(rows: list[Row], above: range, shape: Shape, spaced: bool)
             continue
         # Spaces also part the words of a title, so there a header must fit the rows below it.
         if spaced and not whole:
-            row_names = are_row_names([row[0] for _, row in rows[above.stop :]])
-            if len(cells) != shape.width - 1 or not row_names:
+            first_cells = [row[0] for _, row in rows[above.stop :]]
+            if len(cells) != shape.width - 1 or not are_row_names(first_cells):
                 continue
         under_header = scores.get(i - 1, [False])[0] and rows[i][0] == rows[i - 1][0] + 1
         least = 1 if spaced and shape.recurrences(cells) else 2
@@ -214,11 +210,8 @@ def _is_header(row: Row, shape: Shape, row_word: str) -> bool:
     # pandas names the columns of a bare array 0, 1, 2, ...
     counted = len(numbers) > 2 and filled(cells) == [str(j) for j in range(len(numbers))]
     others = [other for other in shape.copies if list(other) != cells]
-    if (
-        counted
-        and others
-        and not all(any(o[j] == cell for o in others) for j, cell in enumerate(cells))
-    ):
+    unseen = (all(other[j] != cell for other in others) for j, cell in enumerate(cells))
+    if counted and others and any(unseen):
         return True
     if misplaced or (counted and others):
         sign = f"the word {shown(misplaced[0])} among numbers" if misplaced else "0, 1, 2, ..."

@@ -9,7 +9,7 @@ import numpy as np
 
 from swarmelm.data.files.cells import filled, is_number, is_word, read_number
 from swarmelm.data.files.header import Shape, are_row_names, find_header, is_comment
-from swarmelm.data.files.names import column_names, counted
+from swarmelm.data.files.names import column_names, counted, listed
 from swarmelm.data.files.raw import Cell, Options, RawTable, Row
 
 _TOTAL = re.compile(
@@ -39,7 +39,9 @@ def find_table(every_row: list[Row], options: Options, separator: str | None = N
     shape = Shape(kept, width, chain(*options.like.categories.values()))
     at, start = find_header(kept, shape, options, table)
     header_line, names = (0, None) if at is None else kept[at]
-    body = _without_footers(_without_repeats(kept[start:], names), shape)
+    body = _without_repeats(kept[start:], names)
+    while len(body) > 1 and _ends_in_footer(body, shape):
+        body.pop()
     if not body:
         raise ValueError("it has a header but no rows of data")
     if names is not None and len(names) != width:
@@ -60,8 +62,8 @@ def find_table(every_row: list[Row], options: Options, separator: str | None = N
     table.has_header = names is not None
     _fill_columns(table, names or [""] * width, body)
     used, inside = {header_line, *table.lines}, range(header_line, body[-1][0])
-    if skipped := [str(n) for n, cells in every_row if n not in used and (cells or n in inside)]:
-        where = ", ".join(skipped[:8]) + (f" and {len(skipped) - 8} more" if skipped[8:] else "")
+    if skipped := [n for n, cells in every_row if n not in used and (cells or n in inside)]:
+        where = listed(skipped, form=str)
         table.notes.append(f"skipped as blank, title, units or footer: {table.row_word} {where}")
     return table
 
@@ -80,17 +82,12 @@ def _has_row_names(body: list[Row], separator: str | None) -> bool:
 def _fill_columns(table: RawTable, names: list[Cell], body: list[Row]) -> None:
     grid = np.array([cells for _, cells in body], dtype=object)
     # Without a header a column's position is its name, so even an empty one keeps its place.
-    used = [
-        j
-        for j, name in enumerate(names)
-        if name != "" or not table.has_header or (grid[:, j] != "").any()
-    ]
+    used = [j for j, n in enumerate(names) if n != "" or not table.has_header or any(grid[:, j])]
     if table.has_header and names[used[0]] in ("", "Unnamed: 0") and len(used) > 1:
         labels = list(grid[:, used[0]])
-        distinct = list(set(labels))  # the index of joined frames repeats itself
-        if are_row_names(labels) or (
-            len(distinct) > 30 and all(str(c).isdecimal() for c in distinct)
-        ):
+        distinct = set(labels)  # The index of joined frames repeats itself.
+        joined = len(distinct) > 30 and all(str(cell).isdecimal() for cell in distinct)
+        if joined or are_row_names(labels):
             table.notes.append("left out the first column, which has no name and labels the rows")
             del used[0]
     last = used[-1]
@@ -135,41 +132,26 @@ def _is_remark(cells: list[Cell]) -> bool:
     return len(written) == 1 and is_word(written[0])
 
 
-def _without_footers(rows: list[Row], shape: Shape) -> list[Row]:
-    end = len(rows)
-    while end > 1 and _is_footer(rows, end - 1, shape):
-        end -= 1
-    return rows[:end]
-
-
-def _is_footer(rows: list[Row], at: int, shape: Shape) -> bool:
-    line, cells = rows[at]
+def _ends_in_footer(rows: list[Row], shape: Shape) -> bool:
+    line, cells = rows[-1]
     j, first = next((j, cell) for j, cell in enumerate(cells) if cell != "")
     if is_word(first) and shape.width > 1:
         if _TOTAL.fullmatch(str(first)):
             # "average" may be one category of several, and "Max" one name among others.
-            gaps = len(filled(cells)) < min(len(filled(row)) for _, row in rows[: min(at, 3)])
+            gaps = len(filled(cells)) < min(len(filled(row)) for _, row in rows[:4][:-1])
             sure = j in shape.numeric or gaps or "total" in str(first).lower()
             unique = shape.words.get(j, Counter())[first] <= 1 and first not in shape.categories
             if unique and (sure or first in ("合计", "总计")):
                 return True
-        set_apart = line > rows[at - 1][0] + 1 or j in shape.numeric or " " in str(first)
+        set_apart = line > rows[-2][0] + 1 or j in shape.numeric or " " in str(first)
         if set_apart and shape.is_title(cells) and (_is_remark(cells) or not shape.count(cells)[0]):
             return True
-    return len(cells) == shape.width and "" in cells and _is_sum(cells, rows[:at], shape)
-
-
-def _is_sum(cells: list[Cell], above: list[Row], shape: Shape) -> bool:
-    """Whether a row holds nothing but the sums of the columns above it."""
-
-    def value(cell: Cell) -> float:
-        number = read_number(cell)
-        return next(iter(number.readings.values())) if number else 0.0
-
+    if len(cells) != shape.width or "" not in cells:
+        return False
+    # A total without a word holds nothing but the sums of the columns above it.
     for j in (j for j, cell in enumerate(cells) if cell != ""):
-        terms = [value(row[j]) for _, row in above if len(row) == shape.width]
-        if np.count_nonzero(terms) < 3 or not math.isclose(
-            sum(terms), value(cells[j]), rel_tol=1e-4
-        ):
+        numbers = (read_number(row[j]) for _, row in rows if len(row) == shape.width)
+        *terms, last = (number.value() if number else 0.0 for number in numbers)
+        if np.count_nonzero(terms) < 3 or not math.isclose(sum(terms), last, rel_tol=1e-4):
             return False
     return True

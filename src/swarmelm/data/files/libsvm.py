@@ -4,6 +4,7 @@ scikit-learn's reader gives no line for a fault, needs labels, and forgets how t
 """
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
@@ -14,13 +15,13 @@ _LINE = re.compile(
 )
 
 
-def _lines(text: str) -> list[tuple[int, str]]:
+def _lines(text: str) -> dict[int, str]:
     stripped = (line.partition("#")[0].strip() for line in text.split("\n"))
-    return [(number, line) for number, line in enumerate(stripped, 1) if line]
+    return {number: line for number, line in enumerate(stripped, 1) if line}
 
 
 def is_libsvm(text: str) -> bool:
-    lines = [line for _, line in _lines(text[:1_000_000])[:50]]
+    lines = list(_lines(text[:1_000_000]).values())[:50]
     fitting = [line for line in lines if _LINE.fullmatch(line) and ":" in line]
     # A header, or pairs that all look like 12:30, would make it a table with times of day.
     times = all(re.fullmatch(r"(\S+\s+)?\d\d?:[0-5]\d", line) for line in fitting)
@@ -29,29 +30,23 @@ def is_libsvm(text: str) -> bool:
 
 def read_libsvm(text: str) -> RawTable:
     lines = _lines(text)
-    labels, rows = [], []
-    for number, line in lines:
-        match = _LINE.fullmatch(line)
-        try:
-            pairs = np.array(match[2].replace(":", " ").split(), dtype=float) if match else None
-        except ValueError:
-            pairs = None
-        if match is None or pairs is None or len(set(pairs[::2])) < len(pairs) / 2:
-            raise ValueError(f"line {number} is not LIBSVM's 'label index:value index:value ...'")
-        labels.append(match[1] or "")
-        rows.append((pairs[::2].astype(np.int64), pairs[1::2]))
-    indices = np.concatenate([index for index, _ in rows])
+    labels, rows = zip(*map(_row, lines, lines.values()), strict=True)
+    indices = np.concatenate([pairs[::2] for pairs in rows])
     first, last = min(int(indices.min()), 1), int(indices.max())
     check_size(len(rows), last + 1 - first)
     grid = np.zeros((len(rows), last + 1))
-    for row, (index, values) in zip(grid, rows, strict=True):
-        row[index] = values
-    columns = {"label": np.array(labels, dtype=object)} if any(labels) else {}
-    columns |= {f"feature{j}": grid[:, j] for j in range(first, last + 1)}
-    return RawTable(
-        columns,
-        [number for number, _ in lines],
-        separator=" ",
-        targets=["label"] * any(labels),
-        absent_is_zero=True,
-    )
+    for row, pairs in zip(grid, rows, strict=True):
+        row[pairs[::2].astype(int)] = pairs[1::2]
+    label = {"label": np.array(labels, dtype=object)} if any(labels) else {}
+    columns = label | {f"feature{j}": grid[:, j] for j in range(first, last + 1)}
+    return RawTable(columns, list(lines), separator=" ", targets=list(label), absent_is_zero=True)
+
+
+def _row(number: int, line: str) -> tuple[str, np.ndarray]:
+    """The label, and the indices and values in turn."""
+    if match := _LINE.fullmatch(line):
+        with suppress(ValueError):
+            pairs = np.array(match[2].replace(":", " ").split(), dtype=float)
+            if len(set(pairs[::2])) == len(pairs) / 2:
+                return match[1] or "", pairs
+    raise ValueError(f"line {number} is not LIBSVM's 'label index:value index:value ...'")

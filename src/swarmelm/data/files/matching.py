@@ -8,37 +8,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from swarmelm.data.files.cells import is_currency, read_number
+from swarmelm.data.files.cells import CURRENCIES, read_number
 from swarmelm.data.files.formats import naming, read_raw
 from swarmelm.data.files.names import counted, listed, match_name, name_key, shown
-from swarmelm.data.files.raw import Options, RawTable, Schema, Style
+from swarmelm.data.files.raw import Options, RawTable, Schema
 from swarmelm.data.files.values import ColumnReader, as_written, category_key
 
 
 def read_like(
-    path: Path,
-    options: Options,
-    labelled: bool = False,
-    labels: Mapping[str, Any] | None = None,
-    extra: Sequence[str] = (),
+    path: Path, options: Options, labels: Mapping[str, Any] | None, extra: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, Any, list[str]]:
-    """Read a file as ``options.like`` was read: its features, its targets if ``labelled``, notes.
+    """Read a file as ``options.like`` was read: its features, its targets and the notes.
 
-    ``labels`` maps each class as it was written to its value. ``extra`` columns may be absent.
+    ``labels`` maps each class as it was written to its value; it is empty for a regression, and
+    None if the targets are not wanted. ``extra`` columns may be absent.
     """
     schema = options.like
-    if labelled and labels:
+    if labels:
         schema = replace(schema, categories={**schema.categories, schema.targets[0]: list(labels)})
-    elif labelled:
+    elif labels is not None:
         schema = replace(schema, numeric=[*schema.numeric, *schema.targets])
     with naming(path):
         if not (schema.has_header or schema.numeric or options.header):
             options = replace(options, header=False)  # a few rows of words cannot tell
         raw = read_raw(path, options)
         if not schema.has_header and not raw.has_header:
-            inputs = [name for name in schema.columns if name not in schema.targets]
-            names = [*inputs, *schema.targets] if options.target_file else list(schema.columns)
-            _name_by_position(raw, names, inputs)
+            _name_by_position(raw, options)
         if raw.absent_is_zero:
             zeros = np.zeros(len(raw.lines))
             raw.columns |= {name: zeros for name in options.like.numeric if name not in raw.columns}
@@ -48,9 +43,7 @@ def read_like(
         found = _find_columns(raw.columns, schema, hint)
         raw.rename({theirs: name for name, theirs in found.items()})
         reader = ColumnReader(raw, options)
-        columns = {name: reader.read_numbers(name) for name in schema.numeric}
-        for name, column in columns.items():
-            _compare_styles(name, column, raw, schema.style)
+        columns = {name: _read_numbers(reader, name) for name in schema.numeric}
         for name, known in schema.categories.items():
             columns[name] = _as_known(reader.read_text(name, known), known)
             if unseen := sorted(set(columns[name].dropna()).difference(known)):
@@ -59,47 +52,48 @@ def read_like(
         if unused := [name for name in raw.columns if name not in columns]:
             raw.notes.append(f"left out, as no features of the model: {listed(unused, 20)}")
         rows = pd.DataFrame(columns, range(len(raw.lines)), copy=False)
-        if not labelled:
+        if labels is None:
             return rows, None, raw.notes
-        rows = rows[with_target(rows[list(schema.targets)], raw, raw.notes)].reset_index(drop=True)
+        rows = rows[with_target(rows[list(schema.targets)], raw)].reset_index(drop=True)
         if rows.empty:
             raise ValueError(f"no row has a value for the target {listed(schema.targets)}")
     y = pd.concat(map(rows.pop, schema.targets), axis=1).squeeze(axis=1)
     return rows, y.map(lambda word: labels.get(word, word)) if labels else y, raw.notes
 
 
-def with_target(y: Any, raw: RawTable, notes: list[str]) -> np.ndarray:
+def with_target(y: Any, raw: RawTable) -> np.ndarray:
     """Which rows have a value for every target; the others get a note."""
     known = pd.DataFrame(y).notna().all(axis=1).to_numpy()
     if not known.all():
         lost, first = counted((~known).sum(), "row"), raw.place(int(known.argmin()))
-        notes.append(f"{lost} without a target left out, the first in {first}")
+        raw.notes.append(f"{lost} without a target left out, the first in {first}")
     return known
 
 
-def _compare_styles(name: str, column: pd.Series, raw: RawTable, style: Style) -> None:
+def _read_numbers(reader: ColumnReader, name: str) -> pd.Series:
     """Refuse numbers in another unit than the model's, and note lesser differences."""
+    column = pd.Series(reader.numbers(name, required=True), copy=False)
+    raw, style = reader.table, reader.options.like.style
     unit, theirs, mark = style.units.get(name), raw.style.units[name], raw.style.decimals.get(name)
     if mark and mark != style.decimals.get(name, mark):
         raw.notes.append(f"{shown(name)} has the decimal mark {mark!r}, unlike the model's file")
-    if unit is None or unit == theirs or not column.count() or is_currency(unit + theirs):
-        return
+    if unit is None or unit == theirs or not column.count() or unit + theirs in CURRENCIES:
+        return column
     now, before = (f"values in {shown(u)}" if u else "bare numbers" for u in (theirs, unit))
     difference = f"column {shown(name)} has {now}, but the model's file had {before}"
     # A spreadsheet stores 10% as 0.1, but a bare 10 may mean 10% or 1000%.
     if (unit and theirs) or (unit == "%" and column.abs().max() > 1):
         raise ValueError(f"{difference}; write it in that way")
     raw.notes.append(difference + (", so 0.1 counts as 10%" if "%" in (unit, theirs) else ""))
+    return column
 
 
 def match_frame(X: pd.DataFrame, schema: Schema) -> pd.DataFrame:
     """The model's columns of ``X``, with names and categories spelt as in training."""
     X = X.rename(columns=str)
     found = _find_columns(X.columns, schema)
-    columns = {name: X[found[name]] for name in schema.numeric}
-    for name, known in schema.categories.items():
-        columns[name] = _as_known(X[found[name]], known)
-    return pd.DataFrame(columns)
+    words = {name: _as_known(X[found[name]], known) for name, known in schema.categories.items()}
+    return pd.DataFrame({name: X[found[name]] for name in schema.numeric} | words)
 
 
 def _find_columns(names: Collection[str], schema: Schema, hint: str = "") -> dict[str, str]:
@@ -117,9 +111,11 @@ def _find_columns(names: Collection[str], schema: Schema, hint: str = "") -> dic
     return {name: match for name, match in found.items() if match is not None}
 
 
-def _name_by_position(raw: RawTable, names: list[str], inputs: list[str]) -> None:
+def _name_by_position(raw: RawTable, options: Options) -> None:
     """Without headers, only the number of columns tells whether the target is among them."""
-    width = len(raw.columns)
+    schema, width = options.like, len(raw.columns)
+    inputs = [name for name in schema.columns if name not in schema.targets]
+    names = [*inputs, *schema.targets] if options.target_file else list(schema.columns)
     counts = range(width, width + raw.empty_at_end + 1)
     if len(inputs) in counts:
         if len(names) in counts and names[: len(inputs)] != inputs:

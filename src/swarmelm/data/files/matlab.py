@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -33,10 +34,8 @@ def read_matlab(content: bytes, options: Options) -> RawTable:
             _collect(name, value, variables, unread)
     offer = {name: f"{name} ({m.shape[0]} x {m.shape[1]})" for name, m in variables.items()}
     offer |= {name: f"{name} (a MATLAB {kind}, not readable)" for name, kind in unread.items()}
-    if options.sheet is None:
-        names = _choose(variables, unread)
-    else:
-        names = [name.strip() for name in str(options.sheet).split(",")]
+    chosen = _choose(variables, unread) if options.sheet is None else str(options.sheet).split(",")
+    names = [name.strip() for name in chosen]
     matrices = [variables[name] for name in names if name in variables]
     transposed = _in_columns(matrices, options) if len(matrices) == len(names) > 0 else None
     if transposed is None:
@@ -47,9 +46,7 @@ def read_matlab(content: bytes, options: Options) -> RawTable:
         )
 
     n_rows = matrices[0].shape[transposed]
-    matrices = [
-        m.T if len(m) != n_rows or (transposed and m.shape[1] == n_rows) else m for m in matrices
-    ]
+    matrices = [m.T if (m.shape[transposed] == n_rows) == transposed else m for m in matrices]
     table = RawTable({}, range(1, n_rows + 1), "row", has_header=False)
     table.style.transposed = transposed
     side = "column" if transposed else "row"
@@ -59,17 +56,13 @@ def read_matlab(content: bytes, options: Options) -> RawTable:
     if len(names) > 1 and _is_one_hot(matrices[-1]):
         matrices[-1] = matrices[-1].argmax(axis=1)[:, None] + 1
         table.notes.append(f"the columns of {names[-1]!r} were read as classes 1, 2, ...")
-    columns = [column for matrix in matrices for column in matrix.T]
-    check_size(n_rows, len(columns))
+    check_size(n_rows, sum(matrix.shape[1] for matrix in matrices))
     labels = [""] * matrices[0].shape[1]
-    for name, matrix in zip(names[1:], matrices[1:], strict=True):
-        labels += (
-            [name] if matrix.shape[1] == 1 else [f"{name}{j + 1}" for j in range(matrix.shape[1])]
-        )
-    for name, cells in zip(column_names(labels), columns, strict=True):
+    for name, width in zip(names[1:], (m.shape[1] for m in matrices[1:]), strict=True):
+        labels += [f"{name}{j + 1}" for j in range(width)] if width > 1 else [name]
+    for name, cells in zip(column_names(labels), chain(*(m.T for m in matrices)), strict=True):
         table.columns[name] = cells
-        is_text = all(isinstance(cell, str) for cell in cells)
-        (table.declared_text if is_text else table.declared_numbers).add(name)
+        table.declared[name] = str if all(isinstance(cell, str) for cell in cells) else float
     table.targets = list(table.columns)[-matrices[-1].shape[1] :] * (len(names) > 1)
     table.not_inputs = table.targets * (len(table.targets) > 1)
     return table
@@ -78,30 +71,23 @@ def read_matlab(content: bytes, options: Options) -> RawTable:
 def _choose(variables: dict[str, np.ndarray], unread: dict[str, str]) -> list[str]:
     """The variables that hold the data, the target last; none if that is unclear."""
     largest = max(variables.values(), key=np.size, default=np.empty((0, 0)))
-    labelled = {name: bool(_LABELS.fullmatch(name)) for name in [*variables, *unread]}
-    # Scalars and lists of names stand beside the data; a second matrix is a second data set.
-    names = [
-        name
-        for name, matrix in variables.items()
-        if matrix is largest
-        or max(largest.shape) in matrix.shape
-        or (matrix.dtype != object and min(matrix.shape) > 1)
-        or (matrix.size in largest.shape and labelled[name])
-        or (matrix.size in largest.shape and not any(labelled.values()) and _may_be_target(matrix))
-    ]
-    names.sort(key=lambda name: (labelled[name], -variables[name].size))
+    labelled = set(filter(_LABELS.fullmatch, [*variables, *unread]))
+
+    def belongs(name: str) -> bool:
+        # Scalars and lists of names stand beside the data; a second matrix is a second data set.
+        m = variables[name]
+        if max(largest.shape) in m.shape or (m.dtype != object and min(m.shape) > 1):
+            return True
+        unnamed = not labelled and m.size >= 10 and (m.dtype != object or len({*m.flat}) < m.size)
+        return m.size in largest.shape and (name in labelled or unnamed)
+
+    names = sorted(filter(belongs, variables), key=lambda n: (n in labelled, -variables[n].size))
     wide = [min(variables[name].shape) > 1 for name in names]
     if len(names) == 1:  # The inputs or the target may be among what could not be read.
-        unclear = unread and (any(labelled.values()) or "categorical" in unread.values())
-    else:
-        unclear = not names or (not labelled[names[-1]] and wide != [True, False])
-    return (
-        [] if unclear or sum(wide[:-1]) > 1 or sum(map(labelled.__getitem__, names)) > 1 else names
-    )
-
-
-def _may_be_target(vector: np.ndarray) -> bool:
-    return vector.size >= 10 and (vector.dtype != object or len(set(vector.flat)) < vector.size)
+        return [] if unread and (labelled or "categorical" in unread.values()) else names
+    n_labelled = len(labelled.intersection(names))
+    clear = (n_labelled == 1 and sum(wide[:-1]) < 2) if n_labelled else wide == [True, False]
+    return names if clear else []
 
 
 def _in_columns(matrices: list[np.ndarray], options: Options) -> bool | None:
@@ -111,9 +97,7 @@ def _in_columns(matrices: list[np.ndarray], options: Options) -> bool | None:
     ways = [way for way in ways if all(first.shape[way] in matrix.shape for matrix in matrices)]
     if like.columns:  # As the model's file was, unless only the other way has its width.
         widths = len(like.columns), len(like.columns) - len(like.targets)
-        ways.sort(
-            key=lambda way: (first.shape[not way] not in widths, way != like.style.transposed)
-        )
+        ways.sort(key=lambda w: (first.shape[not w] not in widths, w != like.style.transposed))
     elif len(matrices) > 1 or 1 in first.shape:  # The longer side; if square, the target's way.
         ways.sort(key=lambda way: (-first.shape[way], matrices[-1].shape[way] != first.shape[way]))
     return ways[0] if ways else None
@@ -131,12 +115,8 @@ def _collect(name: str, value: Any, found: dict[str, np.ndarray], unread: dict[s
         unread[head[0].decode() if head[1:] else name] = kind.decode() if head[1:] else kind
     elif value.dtype.names and value.size == 1:
         for field in value.dtype.names:
-            _collect(
-                field if field not in found else f"{name}.{field}",
-                value[field].item(),
-                found,
-                unread,
-            )
+            unique = f"{name}.{field}" if field in found else field
+            _collect(unique, value[field].item(), found, unread)
     elif value.size < 2:
         return
     elif value.ndim == 2 and value.dtype.kind in "biuf":

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import count
 
 
 def fold(text: str) -> str:
@@ -26,10 +27,9 @@ def column_names(cells: Iterable[object]) -> list[str]:
     for position, cell in enumerate(cells):
         tidy = unicodedata.normalize("NFC", " ".join(str(cell).split()))
         name = base = tidy or f"column{position}"
-        repeat = 0
+        repeats = count(1)
         while name in names:
-            repeat += 1
-            name = f"{base}.{repeat}"
+            name = f"{base}.{next(repeats)}"
         names[name] = None
     return list(names)
 
@@ -44,7 +44,7 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(values: Iterable[object], most: int = 8) -> str:
+def listed(values: Iterable[object], most: int = 8, form: Callable = shown) -> str:
     values = list(values)
     more = f" and {len(values) - most} more" if len(values) > most else ""
-    return ", ".join(map(shown, values[:most])) + more
+    return ", ".join(map(form, values[:most])) + more

@@ -15,7 +15,7 @@ from swarmelm.data.files.matching import read_like, with_target
 from swarmelm.data.files.names import counted, listed, shown
 from swarmelm.data.files.raw import Column, Options, Schema, Style, as_tuple
 from swarmelm.data.files.table import holds_classes, is_free_text, split_target
-from swarmelm.data.files.values import ColumnReader, as_written
+from swarmelm.data.files.values import ColumnReader, as_written, is_whole
 
 TASKS = ("classification", "regression")
 MIN_ROWS = 10
@@ -56,52 +56,42 @@ class Problem:
     def read_like(self, path: str | os.PathLike[str], **reader_options: Any) -> "Problem":
         """Read a second file, such as a test set, with this one's columns, formats and labels."""
         X = self.X
-        words = {
-            name: X[name].dropna().unique().tolist() for name in X if X[name].dtype.kind == "O"
-        }
+        words = {name: [*X[name].dropna().unique()] for name in X if X[name].dtype.kind == "O"}
         numeric = [name for name in X if name not in words]
         style = self.missing, self.style
         schema = Schema(self.columns, self.targets, self.has_header, numeric, words, *style)
-        labels = None
-        if self.task == "classification":
-            labels = {self.spellings.get(str(label), label): label for label in self.y.unique()}
+        classes = self.y.unique() if self.task == "classification" else []
+        labels = {self.spellings.get(str(label), label): label for label in classes}
         options = Options(like=schema, **reader_options)
-        rows, y, notes = read_like(Path(path), options, True, labels, [*self.unused, *self.aside])
+        rows, y, notes = read_like(Path(path), options, labels, [*self.unused, *self.aside])
         parts = {part: rows.filter(list(getattr(self, part))) for part in ("X", "unused", "aside")}
         return replace(self, y=y, source=Path(path).name, notes=tuple(notes), **parts)
 
     def describe(self) -> str:
         """A few lines on what was read, and on what was left out."""
         if self.task == "classification":
-            counts = self.y.value_counts()
-            classes = [f"{shown(self.spellings.get(str(c), c))} {n}" for c, n in counts[:8].items()]
-            detail = (
-                f"{len(counts)} classes: {', '.join(classes)}{', ...' if len(counts) > 8 else ''}"
-            )
+            counts = self.y.value_counts().items()
+            classes = [f"{shown(self.spellings.get(str(label), label))} {n}" for label, n in counts]
+            detail = f"{len(classes)} classes: {listed(classes, form=str)}"
         else:
             detail = f"from {self.y.to_numpy().min():g} to {self.y.to_numpy().max():g}"
-        lines = [
-            describe_features(self.source, self.X),
-            f"Target: {listed(self.targets)}; task: {self.task} ({detail}).",
-        ]
+        lines = [f"Target: {listed(self.targets)}; task: {self.task} ({detail})."]
         for reason in dict.fromkeys(self.left_out.values()):
             names = [name for name, why in self.left_out.items() if why == reason]
             lines.append(f"Left out: {listed(names, 20)} ({reason}).")
-        return "\n".join(lines + note_lines(self.notes))
+        return description(self.source, self.X, lines, self.notes)
 
 
-def describe_features(source: str, X: pd.DataFrame) -> str:
+def description(source: str, X: pd.DataFrame, lines: list[str], notes: Sequence[str]) -> str:
+    """What a command says of a file: its size, the command's own ``lines``, and the notes."""
     n_text = sum(dtype.kind == "O" for dtype in X.dtypes)
-    return (
+    size = (
         f"Read {source}: {counted(len(X), 'row')}, {counted(X.shape[1], 'feature')} "
         f"({X.shape[1] - n_text} numeric, {n_text} categorical), "
         f"{counted(int(X.isna().to_numpy().sum()), 'missing cell')}."
     )
-
-
-def note_lines(notes: Sequence[str]) -> list[str]:
     more = [f"and {len(notes) - 12} more"] if len(notes) > 12 else []
-    return [f"Note: {note}." for note in [*notes[:12], *more]]
+    return "\n".join([size, *lines, *(f"Note: {note}." for note in [*notes[:12], *more])])
 
 
 def load_problem(
@@ -129,14 +119,15 @@ def load_problem(
         dropped = [name for c in options.drop if (name := raw.find(c, "--drop")) not in apart]
         reader = ColumnReader(raw, replace(options, drop=dropped))
         X, y, doubt = split_target(path, reader, task, 0 if series else 1)
-        X.attrs, notes = {}, ([doubt] if doubt else []) + raw.notes
+        X.attrs, notes = {}, raw.notes
+        notes[:0] = [doubt] if doubt else []
         if not raw.has_header:
             notes.append("no header was found, so columns go by position from 0 (see --target)")
         for name in set(apart).difference(X):
             raise ValueError(f"{shown(name)} is no input, so it cannot be set aside")
         left_out = _unusable(X, reader, {raw.find(column, "--keep") for column in as_tuple(keep)})
         left_out |= dict.fromkeys(apart, "set aside")
-        known = with_target(y, raw, notes)
+        known = with_target(y, raw)
         X, y = (part[known].reset_index(drop=True) if not known.all() else part for part in (X, y))
         if len(y) < MIN_ROWS:
             raise ValueError(
@@ -156,7 +147,8 @@ def load_problem(
     spellings = {}
     if task == "classification" and y.dtype.kind != "O":
         written = raw.columns[str(y.name)][known]
-        y = _as_labels(y)
+        if y.dtype.kind == "f":  # scikit-learn takes only whole numbers or text for classes.
+            y = y.astype(np.int64 if is_whole(y.to_numpy()) else str)
         spellings = {str(y[row]): as_written(written[row]) for row in y.drop_duplicates().index}
     return Problem(
         X.drop(columns=list(left_out)),
@@ -183,9 +175,8 @@ def _checked_target(
     if len(counts) == 1:
         raise ValueError(f"the target {name} has only one class or value, {shown(y[0])}; {choose}")
     if y.dtype.kind == "M" or is_free_text(y):
-        raise ValueError(
-            f"the target {name} holds names, dates or free text, such as {shown(y[0])}; {choose}"
-        )
+        kinds = f"names, dates or free text, such as {shown(y[0])}"
+        raise ValueError(f"the target {name} holds {kinds}; {choose}")
     if task is None:
         task = "classification" if holds_classes(y) else "regression"
         if y.dtype.kind in "iuf" and 2 < len(counts) <= 30 and (y == y.round()).all():
@@ -206,13 +197,6 @@ def _checked_target(
     if (counts == 1).any():
         notes.append(f"classes with a single row: {listed(counts.index[counts == 1])}")
     return y, task
-
-
-def _as_labels(y: pd.Series) -> pd.Series:
-    """Numbers as scikit-learn takes them for classes: whole, or else as text."""
-    if y.dtype.kind != "f":
-        return y
-    return y.astype(np.int64) if ((y == y.round()) & (y.abs() < 2**53)).all() else y.astype(str)
 
 
 def _unusable(X: pd.DataFrame, reader: ColumnReader, keep: set[str]) -> dict[str, str]:

@@ -95,8 +95,7 @@ class RawTable:
     separator: str | None = None
     targets: list[str] = field(default_factory=list)  # the format's own
     not_inputs: list[str] = field(default_factory=list)  # likewise
-    declared_text: set[str] = field(default_factory=set)  # where only "" is a missing value
-    declared_numbers: set[str] = field(default_factory=set)
+    declared: dict[str, type] = field(default_factory=dict)  # str or float, if the format says
     absent_is_zero: bool = False  # of a column that the file never mentions
     empty_at_end: int = 0  # empty last columns that were taken for trailing separators
     marks: frozenset[str] = frozenset()  # the decimal marks of the columns parsed already
@@ -108,16 +107,15 @@ class RawTable:
 
     def rename(self, names: Mapping[str, str]) -> None:
         self.columns = {names.get(name, name): cells for name, cells in self.columns.items()}
-        self.declared_text = {names.get(name, name) for name in self.declared_text}
+        self.declared = {names.get(name, name): kind for name, kind in self.declared.items()}
 
     def find(self, column: Column, flag: str) -> str:
         """Resolve a name (loosely, if no name is exact) or a position from 0."""
         names = list(self.columns)
-        if isinstance(column, str):
-            if name := match_name(column, names):
-                return name
-            if column.strip().removeprefix("-").isdecimal():
-                column = int(column)
+        if isinstance(column, str) and (name := match_name(column, names)):
+            return name
+        if isinstance(column, str) and column.strip().removeprefix("-").isdecimal():
+            column = int(column)
         if isinstance(column, int | np.integer) and -len(names) <= column < len(names):
             return names[column]
         raise ValueError(

@@ -14,8 +14,7 @@ def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
     Numbers such as ``-1`` and ``+1``, and the bare labels ``+`` and ``-``, stay as they are.
     """
     safe = frame.rename(index=_as_text, columns=_as_text)
-    safe.index.names = [_as_text(name) for name in safe.index.names]
-    safe.columns.names = [_as_text(name) for name in safe.columns.names]
+    safe = safe.rename_axis(index=_as_text, columns=_as_text)
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind == "O":
             cells = [_as_text(cell) for cell in safe.iloc[:, position]]

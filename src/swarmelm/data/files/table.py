@@ -92,7 +92,7 @@ def split_target(
             "if its columns were not told apart, name the --separator"
         )
     labels = (targets or names[-1:]) if task == "classification" else []
-    columns = {name: _read_column(reader, name, name in labels) for name in names}
+    columns = {n: _read_labels(reader, n) if n in labels else reader.read(n) for n in names}
     doubt = None
     if not targets:
         name, doubt = _default_target(path, raw, columns)
@@ -106,13 +106,12 @@ def split_target(
     return X, reader.as_labels(y[0]) if classifies else y[0], doubt
 
 
-def _read_column(reader: ColumnReader, name: str, is_labels: bool) -> pd.Series:
+def _read_labels(reader: ColumnReader, name: str) -> pd.Series:
     """Labels that are no clean column of numbers are text."""
-    if is_labels:
-        with suppress(ValueError):
-            if (column := reader.read(name)).dtype.kind != "M":
-                return column
-    return reader.read_text(name) if is_labels else reader.read(name)
+    with suppress(ValueError):
+        if (column := reader.read(name)).dtype.kind != "M":
+            return column
+    return reader.read_text(name)
 
 
 def holds_classes(column: pd.Series) -> bool:

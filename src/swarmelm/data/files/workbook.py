@@ -5,6 +5,7 @@ import re
 import zipfile
 from typing import Any
 
+from swarmelm.data.files.cells import filled
 from swarmelm.data.files.names import listed, match_name, shown
 from swarmelm.data.files.raw import MAX_BYTES, Cell, Row, UnsuitableFileError, check_size
 
@@ -29,19 +30,17 @@ def read_sheet(content: bytes, chosen: str | int | None, notes: list[str]) -> li
             raise UnsuitableFileError(f"--sheet {chosen!r} is none of {listed(names.values(), 30)}")
         return _rows(book.get_sheet_by_name(name))
     visible = (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
-    filled = {name: rows for name in visible if (rows := _rows(book.get_sheet_by_name(name)))}
-    if len(filled) < 2:
-        return next(iter(filled.values()), [])
-    sizes = {
-        n: sum(max(len(c) - c.count("") - 1, 0) for _, c in rows) for n, rows in filled.items()
-    }
-    name, *rivals = (name for name in filled if sizes[name] >= max(sizes.values()) / 2)
+    tables = {name: rows for name in visible if (rows := _rows(book.get_sheet_by_name(name)))}
+    if len(tables) < 2:
+        return next(iter(tables.values()), [])
+    sizes = {name: sum(len(filled(row)[1:]) for _, row in rows) for name, rows in tables.items()}
+    name, *rivals = (name for name in tables if sizes[name] >= max(sizes.values()) / 2)
     if rivals:
         raise UnsuitableFileError(
             f"the sheets {listed([name, *rivals], 30)} all hold tables; choose one with --sheet"
         )
-    notes.append(f"read the sheet {shown(name)}, the largest of {listed(filled)} (see --sheet)")
-    return filled[name]
+    notes.append(f"read the sheet {shown(name)}, the largest of {listed(tables)} (see --sheet)")
+    return tables[name]
 
 
 def _inspect(content: bytes, notes: list[str]) -> None:
