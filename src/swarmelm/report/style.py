@@ -12,8 +12,21 @@ from matplotlib.text import Text
 
 from swarmelm.report.look import Look, font_file
 
-__all__ = ["legend_below", "line", "literal", "panels", "use_style"]
-__all__ += ["BLACK", "BLUE", "GREEN", "GREY", "ORANGE", "PURPLE", "SKY", "VERMILION"]
+__all__ = [
+    "BLACK",
+    "BLUE",
+    "GREEN",
+    "GREY",
+    "ORANGE",
+    "PURPLE",
+    "SKY",
+    "VERMILION",
+    "legend_below",
+    "line",
+    "literal",
+    "panels",
+    "use_style",
+]
 
 # Okabe and Ito's palette. Lines differ in dashes and markers too.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
