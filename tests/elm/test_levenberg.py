@@ -37,3 +37,10 @@ def test_it_stops_at_the_sixth_failure_with_the_best_weights():
     assert errors.argmin() == len(errors) - 7
     T = np.where(y[130:, None] == model.classes_, 1, -1)
     assert np.mean((model._outputs(X[130:]) - T) ** 2) == pytest.approx(errors.min())
+
+
+def test_start_scale_multiplies_the_starting_weights():
+    X = load_scaled("iris")[0]
+    whole, half = (LMClassifier(start_scale=s, random_state=0)._start(X, 3) for s in (1, 0.5))
+    for layer, halved in zip(whole, half, strict=True):
+        np.testing.assert_array_equal(halved, layer / 2)

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import linalg
 
-from swarmelm.checks import check_choice, check_count, make_generator
+from swarmelm.checks import check_choice, check_count, check_number, make_generator
 from swarmelm.elm.base import Classifier
 from swarmelm.elm.network import Array
 
@@ -35,9 +35,14 @@ def jacobian(layers: Layers, X: Array, linear: bool) -> Array:
     slope = np.ones_like(outputs) if linear else 1.0 - outputs**2
     ones = np.ones((len(X), 1))
     through_hidden = slope[:, :, None] * layers[1][:-1].T * (1.0 - H**2)[:, None, :]
-    by_first = np.einsum("ni,nok->noik", np.hstack([X, ones]), through_hidden)
-    by_second = np.einsum("nk,no,op->nokp", np.hstack([H, ones]), slope, np.eye(slope.shape[1]))
-    return np.hstack([by_first.reshape(outputs.size, -1), by_second.reshape(outputs.size, -1)])
+    by_first = np.hstack([X, ones])[:, None, :, None] * through_hidden[:, :, None, :]
+    J = np.zeros((*outputs.shape, layers[0].size + layers[1].size))
+    J[:, :, : layers[0].size] = by_first.reshape(*outputs.shape, -1)
+    n_outputs = outputs.shape[1]
+    for output in range(n_outputs):  # A weight of the second layer moves its own output only.
+        own = slice(layers[0].size + output, None, n_outputs)
+        J[:, output, own] = np.hstack([H, ones]) * slope[:, [output]]
+    return J.reshape(outputs.size, -1)
 
 
 def nguyen_widrow(low: Array, high: Array, n_nodes: int, rng: np.random.Generator) -> Array:
@@ -54,12 +59,14 @@ def nguyen_widrow(low: Array, high: Array, n_nodes: int, rng: np.random.Generato
 class LMClassifier(Classifier):
     """One tanh hidden layer, trained by Levenberg-Marquardt and stopped on validation rows.
 
-    ``output`` is "tanh" or "linear". ``n_evals_`` counts the training errors computed.
+    ``output`` is "tanh" or "linear", and ``start_scale`` multiplies the starting weights.
+    ``n_evals_`` counts the training errors computed.
     """
 
     n_hidden: int = 10
     _: KW_ONLY
     output: str = "tanh"
+    start_scale: float = 1.0
     max_iter: int = 200
     random_state: Any = None
 
@@ -71,6 +78,7 @@ class LMClassifier(Classifier):
         check_count("n_hidden", self.n_hidden)
         check_count("max_iter", self.max_iter)
         check_choice("output", self.output, ("tanh", "linear"))
+        check_number("start_scale", self.start_scale, strict=True)
         train = self._rows(X, y, labels=y_val)
         validation = train if X_val is None else self._rows(X_val, y_val, reset=False)
         layers = best = self._start(train.X, train.T.shape[1])
@@ -95,8 +103,10 @@ class LMClassifier(Classifier):
         rng, ones = make_generator(self.random_state), np.ones(self.n_hidden)
         first = nguyen_widrow(X.min(axis=0), X.max(axis=0), self.n_hidden, rng)
         if self.output == "linear":
-            return first, rng.uniform(-1, 1, (self.n_hidden + 1, n_outputs))
-        return first, nguyen_widrow(-ones, ones, n_outputs, rng)
+            second = rng.uniform(-1, 1, (self.n_hidden + 1, n_outputs))
+        else:
+            second = nguyen_widrow(-ones, ones, n_outputs, rng)
+        return self.start_scale * first, self.start_scale * second
 
     def _residual(self, layers: Layers, X: Array, T: Array) -> Array:
         return (T - forward(layers, X, self.output == "linear")[1]).ravel()

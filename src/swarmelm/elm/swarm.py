@@ -20,6 +20,7 @@ from swarmelm.elm.folds import hold_out
 from swarmelm.elm.gradient import LBFGS, MIN_ALPHA
 from swarmelm.elm.least_squares import one_blas_thread
 from swarmelm.elm.network import unpack
+from swarmelm.elm.norm_rule import NormRule
 from swarmelm.elm.plain import BaseELM
 from swarmelm.optimize import Optimizer, Problem, make_optimizer, minimize
 from swarmelm.optimize.problem import Objective
@@ -39,6 +40,7 @@ class _SwarmELM(BaseELM):
     validation_fraction: float = 0.25
     activation: str = "sigmoid"
     alpha: float = 0.0
+    norm_tolerance: float = 0.0
     n_jobs: int | None = None
     verbose: bool = False
     random_state: Any = None
@@ -65,6 +67,7 @@ class _SwarmELM(BaseELM):
         self._check_layer()
         check_choice("fitness", self.fitness, FITNESSES)
         check_number("validation_fraction", self.validation_fraction, 0, 1, strict=True)
+        check_number("norm_tolerance", self.norm_tolerance, 0, 1)
         check_choice("ordered", ordered, (False, True))
         if self.fitness == "loo" and (ordered or groups is not None):
             raise ValueError('fitness="loo" cannot respect groups or order: use "validation"')
@@ -113,6 +116,8 @@ class _SwarmELM(BaseELM):
             optimizer, limit = make_optimizer(self.optimizer, **options), 1.0
             self._warn_if_saturated(fitness.train.X)
             objective = compile_fitness(fitness, n_jobs=_count_threads(self.n_jobs or 1))
+        if self.norm_tolerance:
+            optimizer = NormRule(optimizer, fitness, self.norm_tolerance)
         max_iter = self.max_iter
         if max_iter is None and self.max_evals is None:
             max_iter = DEFAULT_ITERATIONS
@@ -176,6 +181,9 @@ class SwarmELMRegressor(Regressor, _SwarmELM):
         The RMSE to minimise: on validation rows, on the training rows, or leave-one-out.
     validation_fraction : float
         The share of rows held out when ``fit`` is given no validation rows.
+    norm_tolerance : float
+        E-ELM's rule, for the particle swarms: where two fitnesses are within this share, such as
+        0.02, the network with the smaller output weights wins.
     n_jobs : int, optional
         Threads that score candidates; -1 for all cores. The result does not depend on it.
     verbose : bool

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from swarmelm.data.curves import noise_floor
+from swarmelm.elm.baselines import curve_svm
 from swarmelm.optimize import Fireworks
 from swarmelm.papers.published import FWA_ROWS
 from swarmelm.study.experiment import Method
@@ -23,8 +24,10 @@ __all__ = [
     "READINGS",
     "READING_TITLES",
     "SINGLE",
+    "SVM_HALVES",
     "both_readings",
     "fireworks_of",
+    "join_svm_halves",
     "steady_score",
 ]
 
@@ -35,6 +38,11 @@ NODES, ELM_NODES, LAST_ITERATION = 10, 50, 29
 ITERATIONS = 25
 SINGLE, EQUAL_PSO, EQUAL_ELM = "ELM, one draw", "PSOELM, equal budget", "ELM, equal budget"
 FIXED_SVM = "SVM, default epsilon"
+# The grid at the default epsilon is part of the SVM's whole grid, so it is searched only once.
+SVM_HALVES = (
+    Method("SVM", curve_svm(epsilons=(0.15, 0.2)), extras=("cv_score",)),
+    Method(FIXED_SVM, curve_svm(epsilons=(0.1,)), extras=("cv_score",)),
+)
 
 
 def fireworks_of(parameters: Mapping[str, Any]) -> Fireworks:
@@ -60,6 +68,19 @@ def both_readings(methods: Iterable[Method], leak: bool = True) -> list[Method]:
             labels = {"fitness": "test"} | method.labels
             readings.append(replace(method, estimator=searched, rows="leak", labels=labels))
     return readings
+
+
+def join_svm_halves(results: pd.DataFrame) -> pd.DataFrame:
+    """Make "SVM" the whole grid's winner: in each trial, the half that cross-validates better."""
+    joined = results.copy()
+    halves = results[results["method"].isin(half.name for half in SVM_HALVES)]
+    scores = ["train_rmse", "test_rmse", "profile"]
+    for _, pair in halves.groupby("trial"):
+        winner = pair["cv_score"].idxmax()
+        for whole in pair.index[pair["method"] == "SVM"]:
+            joined.loc[whole, scores] = results.loc[winner, scores]
+            joined.loc[whole, "seconds"] = pair["seconds"].sum()
+    return joined.drop(columns="cv_score", errors="ignore")
 
 
 def steady_score(trial: dict[str, Any]) -> str:

@@ -18,6 +18,7 @@ from swarmelm.study.measure import ROWS, Source, measure_trial
 __all__ = ["Experiment", "Method", "by_trial", "stages", "summarise"]
 
 Compute = Callable[[list[Trial]], list[dict[str, Any]]]
+EXTRAS = ("stages", "fit", "latency", "cv_score")
 MAX_TRIALS = 100_000
 
 
@@ -31,9 +32,9 @@ class Method:
         What it learns from: the training set, with the validation set if its ``fit`` takes
         ``X_val``; the training set alone; both sets as one; or the training set with the test
         set as ``X_val``, which is data leakage.
-    extras : tuple of {"stages", "fit", "latency"}
-        Also measure each iteration of a search, keep the predictions for the training set, or
-        time a prediction.
+    extras : tuple of {"stages", "fit", "latency", "cv_score"}
+        Also measure each iteration of a search, keep the predictions for the training set, time
+        a prediction, or keep the best score of a grid search.
     labels : dict
         Further columns of the results.
     budgets : sequence of int, optional
@@ -50,7 +51,7 @@ class Method:
     def __post_init__(self) -> None:
         check_choice(f"the rows of {self.name!r}", self.rows, ROWS)
         for extra in self.extras:
-            check_choice(f"each extra of {self.name!r}", extra, ("stages", "fit", "latency"))
+            check_choice(f"each extra of {self.name!r}", extra, EXTRAS)
         if isinstance(self.estimator, type) or not hasattr(self.estimator, "get_params"):
             raise ValueError(
                 f"{self.name!r} needs an estimator such as SVC(), not {self.estimator}"
@@ -79,27 +80,29 @@ class Experiment:
         self,
         plan: Iterable[tuple[Source, Iterable[Method]]],
         *,
-        stages: bool = False,
+        stages: bool | range = False,
         only: Sequence[int] | None = None,
         measure: Callable[..., dict[str, Any]] = measure_trial,
     ) -> pd.DataFrame:
         """Run each source's methods on the same ``trials`` splits of it, or ``only`` on some.
 
-        With ``stages``, every search is also scored after each of its iterations.
+        With ``stages``, every search is also scored after each of its iterations; a range
+        says in which trials.
         """
         jobs, seen = [], []
+        numbers = range(self.trials) if only is None else only
+        staged = stages if isinstance(stages, range) else set(numbers if stages else ())
         for source, methods in plan:
             for method in methods:
                 labels = {"dataset": source.name, "method": method.name, **method.labels}
                 if labels in seen:
                     raise ValueError(f"two methods are named {method.name!r}; rename one")
                 seen.append(labels)
-                extras = method.extras
-                if stages and hasattr(method.estimator, "staged_models"):
-                    extras = tuple(sorted({*extras, "stages"}))
-                settings = {"source": source, "rows": method.rows, "extras": extras}
-                for trial in range(self.trials) if only is None else only:
-                    estimator = method.estimator
+                for trial in numbers:
+                    estimator, extras = method.estimator, method.extras
+                    if trial in staged and hasattr(estimator, "staged_models"):
+                        extras = tuple(sorted({*extras, "stages"}))
+                    settings = {"source": source, "rows": method.rows, "extras": extras}
                     if method.budgets is not None:
                         estimator = clone(estimator).set_params(max_evals=method.budgets[trial])
                     jobs.append((labels, trial, {**settings, "estimator": estimator}))

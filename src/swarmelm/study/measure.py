@@ -20,6 +20,7 @@ __all__ = ["Curve", "Table", "draw_trial", "fit_trial", "trial_seeds"]
 
 ROWS = ("validation", "train", "pooled", "leak")
 _TIMED_ROWS = 5000
+_CHOOSES_CODE = ("n_hidden", "optimizer", "fitness", "activation")
 _warmed_up: set[str] = set()
 
 
@@ -111,7 +112,8 @@ def fit_split(
         fit_options |= {"X_val": split.X_test, "y_val": split.y_test}
 
     # Loading compiled code is no part of a fit's time, so a process first runs a short search.
-    if hasattr(model, "max_evals") and (kind := f"{X.shape}{estimator}") not in _warmed_up:
+    kind = str([X.shape, *(getattr(model, key, None) for key in _CHOOSES_CODE)])
+    if hasattr(model, "max_evals") and kind not in _warmed_up:
         _warmed_up.add(kind)
         with warnings.catch_warnings(action="ignore"):
             clone(model).set_params(max_iter=1).fit(X, y, **fit_options)
@@ -133,15 +135,15 @@ def measure_trial(
 ) -> dict[str, Any]:
     """Return a trial's scores and costs."""
     model, split, seconds = fit_trial(source, estimator, rows, seed, trial)
-    result = measure_fit(model, split, seconds, extras)
-    return result | ({"profile": _profile(model, split)} if isinstance(source, Curve) else {})
+    on_curve = ("profile",) if isinstance(source, Curve) else ()
+    return measure_fit(model, split, seconds, (*extras, *on_curve))
 
 
 def measure_fit(
     model: Any, split: Split, seconds: float, extras: tuple[str, ...] = ()
 ) -> dict[str, Any]:
     """Return a fitted model's scores and costs, and the ``extras`` that ``Method`` describes."""
-    result = _scores(model, split)
+    result = _scores(model, split, "profile" in extras)
     if hasattr(model, "best_fitness_"):
         result["first_fitness"] = float(model.history_["best"][0]) * split.unit
         result["best_fitness"] = model.best_fitness_ * split.unit
@@ -150,6 +152,8 @@ def measure_fit(
     elif hasattr(model, "n_hidden_"):
         result["hidden"] = model.n_hidden_
     result["seconds"] = seconds
+    if "cv_score" in extras:
+        result["cv_score"] = model.best_score_
     if "stages" in extras:
         result["stages"] = _stages(model, split)
     if "fit" in extras:
@@ -165,19 +169,21 @@ def _rmse(residual: np.ndarray) -> float:
     return float(np.sqrt(np.mean(residual**2)))
 
 
-def _scores(model: Any, split: Split) -> dict[str, Any]:
+def _scores(model: Any, split: Split, profile: bool = False) -> dict[str, Any]:
     if is_classifier(model):
         return {"accuracy": 100 * float(np.mean(model.predict(split.X_test) == split.y_test))}
+    residual = model.predict(split.X_test) - split.y_test
     return {
         "train_rmse": split.unit * _rmse(model.predict(split.X_train) - split.y_train),
-        "test_rmse": split.unit * _rmse(model.predict(split.X_test) - split.y_test),
+        "test_rmse": split.unit * _rmse(residual),
+        **({"profile": _profile(split.X_test[:, 0], residual)} if profile else {}),
     }
 
 
-def _profile(model: Any, split: Split) -> list[float]:
+def _profile(x: np.ndarray, residual: np.ndarray) -> list[float]:
     """Return the test RMSE in each unit interval of x."""
-    cell, cells = np.floor(split.X_test[:, 0] + X_LIMIT).astype(int), int(2 * X_LIMIT)
-    squares = np.bincount(cell, (model.predict(split.X_test) - split.y_test) ** 2, cells)
+    cell, cells = np.floor(x + X_LIMIT).astype(int), int(2 * X_LIMIT)
+    squares = np.bincount(cell, residual**2, cells)
     return np.sqrt(squares / np.maximum(np.bincount(cell, minlength=cells), 1)).tolist()
 
 
