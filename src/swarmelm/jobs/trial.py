@@ -59,14 +59,14 @@ class Packer:
         self._fingerprint = Fingerprinter()
         self._pickled: dict[str, bytes] = {}
         self._versions: dict[frozenset[str], dict[str, str]] = {}
+        self._identify_once = cache(self._identify)
 
     def key(self, trial: Trial) -> str:
         """Return a digest of the trial's settings, data, code and libraries."""
-        digest, versions, _ = self._identify(trial)
-        return hashlib.sha256(f"{digest}{versions}".encode()).hexdigest()
+        return self._identify_once(trial)[0]
 
     def pack(self, trial: Trial) -> Parcel:
-        _, versions, user_modules = self._identify(trial)
+        key, versions, user_modules = self._identify_once(trial)
         buffer = io.BytesIO()
         pickler = _DataApartPickler(buffer, self._set_aside)
         # The user's code is sent whole: a worker may not have the file, or have an older one.
@@ -80,14 +80,16 @@ class Packer:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
         data = {digest: self._pickled[digest] for digest in pickler.digests}
-        return Parcel(self.key(trial), str(trial), versions, buffer.getvalue(), data)
+        return Parcel(key, str(trial), versions, buffer.getvalue(), data)
 
     def _identify(self, trial: Trial) -> tuple[str, dict[str, str], set[str]]:
         found = self._fingerprint((trial.function, dict(sorted(trial.settings.items()))))
         modules = frozenset(found.package_modules)
         if modules not in self._versions:
             self._versions[modules] = library_versions() | code_digests(modules)
-        return found.digest, self._versions[modules], found.user_modules
+        versions = self._versions[modules]
+        key = hashlib.sha256(f"{found.digest}{versions}".encode()).hexdigest()
+        return key, versions, found.user_modules
 
     def _set_aside(self, data: Any) -> str:
         digest = self._fingerprint(data).digest

@@ -25,6 +25,8 @@ ONE_THREAD = {
     f"{library}_THREADS": "1"
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
 }
+# glibc would hand each large array back to the system, and fault its pages in again for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 _ATTEMPTS = 3
 _idle: list[ProcessPoolExecutor] = []
 
@@ -61,7 +63,8 @@ def compute_locally(parcels: Sequence[Parcel], n_workers: int) -> Outcomes:
 
 
 def _new_worker() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=ONE_THREAD)
+    environment = ONE_THREAD | _KEEP_MEMORY
+    return ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=environment)
 
 
 def _end(workers: list[ProcessPoolExecutor]) -> None:
