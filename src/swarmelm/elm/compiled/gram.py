@@ -38,7 +38,7 @@ from swarmelm.elm.compiled.lanes import (
     sum_of_squares,
     total,
 )
-from swarmelm.elm.compiled.product import TILE, add_inner_products, multiply
+from swarmelm.elm.compiled.product import TILE, add_gram, add_inner_products, multiply
 from swarmelm.elm.network import Array
 
 # For the estimated error, which overstates the true one: it uses Frobenius norms and no
@@ -142,8 +142,8 @@ def _accumulate(sheet: Sheet, member: int, block: int, system: Array) -> None:
     n_hidden, n_outputs = sheet.hidden.shape[1], sheet.targets.shape[1]
     gram, moments = system[:n_hidden, :n_hidden], system[:n_hidden, n_hidden : n_hidden + n_outputs]
     H = sheet.hidden[fill_hidden(sheet, member, block, False)]
-    add_inner_products(gram, H, H, True)
-    add_inner_products(moments, H, sheet.targets[block], False)
+    add_gram(gram, H)
+    add_inner_products(moments, H, sheet.targets[block])
 
 
 @routine
@@ -199,7 +199,7 @@ def _refine(
                 slot = fill_hidden(sheet, member, block, True)
                 fill_errors(sheet, slot, block, lane_view(beta, member))
                 own = lane_view(gradient, member)
-                add_inner_products(own, sheet.hidden[slot], sheet.errors, False)
+                add_inner_products(own, sheet.hidden[slot], sheet.errors)
     multiply(white, whitener, gradient)
     multiply(step, whitener.T, white)
     for k in range(beta.shape[0]):

@@ -1,5 +1,6 @@
 """The matrix product behind every kernel, a tile of registers at a time."""
 
+from collections.abc import Iterator
 from itertools import product as pairs
 from typing import Any
 
@@ -18,68 +19,77 @@ from swarmelm.elm.compiled.lanes import (
     call_llvm,
 )
 
-# The tile's sums and one row of operands must fit in the registers: 32 with AVX-512, else 16.
-TILE = 5 if LANES == 8 else 3
+# A tile's sums and one row of operands must fit in the registers: 32 with AVX-512, else 16.
+# A square tile is TILE by TILE, and the others are TALL by TILE.
+TILE, TALL = (5, 5) if LANES == 8 else (3, 4)
 
 
 @linked(LANES_MATRIX, LANES_MATRIX, LANES_MATRIX)
 def multiply(out: Lanes, A: Lanes, B: Lanes) -> None:
     """Set ``out`` to ``A @ B``, in each lane."""
-    for j in range(0, out.shape[1], TILE):
-        for i in range(0, out.shape[0], TILE):
-            _tile(out, A, B, None, i, j, False)
+    _product(out, A, B, None)
 
 
 @linked(LANES_MATRIX, MATRIX, LANES_MATRIX, LANES_MATRIX)
 def combine(out: Lanes, A: Any, B: Lanes, start: Lanes) -> None:
     """Set ``out`` to ``A @ B`` for doubles A, plus ``start`` unless that is empty."""
-    for j in range(0, out.shape[1], TILE):
-        for i in range(0, out.shape[0], TILE):
-            if len(start):
-                _tile(out, A, B, start, i, j, False)
-            else:
-                _tile(out, A, B, None, i, j, False)
+    if len(start):
+        _product(out, A, B, start)
+    else:
+        _product(out, A, B, None)
 
 
-@linked(MATRIX, LANES_MATRIX, LANES_MATRIX, types.boolean)
-def add_inner_products(out: Any, A: Lanes, B: Lanes, upper: bool) -> None:
-    """Add ``A @ B.T``, summed over the lanes too, to the doubles ``out`` or its upper triangle."""
-    for i in range(0, out.shape[0], TILE):
-        for j in range(i if upper else 0, out.shape[1], TILE):
-            _tile(out, A, B.T, out, i, j, upper and i == j)
+@linked(MATRIX, LANES_MATRIX, LANES_MATRIX)
+def add_inner_products(out: Any, A: Lanes, B: Lanes) -> None:
+    """Add ``A @ B.T``, summed over the lanes too, to the doubles ``out``."""
+    _product(out, A, B.T, out)
 
 
-@primitive
-def _tile(context: Any, out: Any, A: Any, B: Any, start: Any, i: Any, j: Any, upper: Any) -> Any:
-    """Compute the tile whose corner is (i, j), by a loop unrolled for that tile's shape."""
-    sizes = range(1, TILE + 1)
-    shapes = [(height, width, False) for height, width in pairs(sizes, sizes)]
-    if out.dtype == types.float64:
-        shapes += [(size, size, True) for size in sizes]
+@linked(MATRIX, LANES_MATRIX)
+def add_gram(out: Any, A: Lanes) -> None:
+    """Like ``add_inner_products(out, A, A)``, for the upper triangle alone."""
+    _upper_product(out, A, A.T, out)
+
+
+def _define_product(upper: bool) -> Any:
+    """Define ``out = start + A @ B``, as a nest of loops for each shape of tile."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        matrices = [
+        builder.function.attributes.add("optsize")  # Unrolled, the loops run out of registers.
+        matrices: Any = [
             None if kind == types.none else _Matrix(context, builder, kind, value)
-            for kind, value in zip(signature.args[:4], args[:4], strict=True)
+            for kind, value in zip(signature.args, args, strict=True)
         ]
-        corner, full = args[4:6], cgutils.intp_t(TILE)
-        key = builder.zext(args[6], full.type)
-        for length, first in zip(matrices[0].shape, corner, strict=True):  # type: ignore[union-attr]
-            left = builder.sub(length, first)
-            size = builder.select(builder.icmp_signed("<", left, full), left, full)
-            key = builder.add(builder.mul(key, full.type(TILE + 1)), size)
-        done = builder.append_basic_block()
-        switch = builder.switch(key, done)
-        for height, width, triangle in shapes:
-            case = builder.append_basic_block()
-            switch.add_case((triangle * (TILE + 1) + height) * (TILE + 1) + width, case)
-            builder.position_at_end(case)
-            cells = [(r, c) for r, c in pairs(range(height), range(width)) if c >= r * triangle]
-            _emit_tile(builder, cells, corner, *matrices)
-            builder.branch(done)
-        builder.position_at_end(done)
+        n_rows, n_columns = matrices[0].shape
+        for i, height in _strips(builder, n_rows.type(0), n_rows, TILE if upper else TALL):
+            first = n_rows.type(0)
+            if upper:
+                triangle = [(r, c) for r in range(height) for c in range(r, height)]
+                _emit_tile(builder, triangle, (i, i), *matrices)
+                first = builder.add(i, i.type(height))
+                if height < TILE:  # The last strip has nothing beside its triangle.
+                    continue
+            for j, width in _strips(builder, first, n_columns, TILE):
+                _emit_tile(builder, list(pairs(range(height), range(width))), (i, j), *matrices)
 
-    return types.none(out, A, B, start, types.intp, types.intp, types.boolean), generate
+    return primitive(lambda context, out, A, B, start: (types.none(out, A, B, start), generate))
+
+
+_product, _upper_product = _define_product(upper=False), _define_product(upper=True)
+
+
+def _strips(builder: Any, start: Any, stop: Any, full: int) -> Iterator[tuple[Any, int]]:
+    """Emit a loop over ``full`` strips, and a branch for each size of the remaining one.
+
+    Yield a strip's start and size wherever its code belongs.
+    """
+    left = builder.urem(builder.sub(stop, start), stop.type(full))
+    last = builder.sub(stop, left)
+    with cgutils.for_range_slice(builder, start, last, stop.type(full)) as (first, _):
+        yield first, full
+    for size in range(1, full):
+        with builder.if_then(builder.icmp_signed("==", left, left.type(size))):
+            yield last, size
 
 
 class _Matrix:
