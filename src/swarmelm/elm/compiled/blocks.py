@@ -8,10 +8,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from swarmelm.elm.compiled.activations import SIGMOID, activate, sigmoid_of_two
-from swarmelm.elm.compiled.build import routine
+from swarmelm.elm.compiled.build import allocator, routine
 from swarmelm.elm.compiled.lanes import (
     LANES,
     Lanes,
@@ -65,7 +64,7 @@ class Sheet(NamedTuple):
     errors: Lanes  # (m, vectors)
 
 
-@register_jitable
+@allocator
 def new_layers(context: Array, n_hidden: int) -> Any:
     """Return a group's weights (LANES, n), each starting as ``context``, and the sheets' view."""
     vectors = np.empty((LANES, len(context)))
@@ -83,7 +82,7 @@ def load_group(vectors: Array, start: int, parts: Array) -> None:
             vector[i] = part[i]
 
 
-@register_jitable
+@allocator
 def new_sheet(
     packed: Array, layers: Any, activation: int, start: int, stop: int, slots: int
 ) -> Any:

@@ -13,9 +13,9 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import models, overload, register_jitable, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
-from swarmelm.elm.compiled.build import linked, primitive, routine
+from swarmelm.elm.compiled.build import allocator, linked, primitive, routine
 
 Lanes = Any  # a value, or an array of them; these exist only in compiled code
 
@@ -87,9 +87,13 @@ def _define_operator(instruction: str, *operators: Any) -> None:
     def emit(builder: Any, a: Any, b: Any) -> Any:
         return getattr(builder, instruction)(a, b, flags=["contract"])  # a * b + c may fuse
 
-    apply = primitive(lambda context, a, b: _lanewise(emit)(a, b))
+    def rule(a: Any, b: Any) -> Any:
+        return _lanewise(emit)(a, b)[0] if lanes_type in (a, b) else None
+
     for each in operators:
-        overload(each)(lambda a, b: (lambda a, b: apply(a, b)) if lanes_type in (a, b) else None)
+        type_callable(each)(lambda context: rule)
+        for pair in (lanes_type, lanes_type), (lanes_type, types.Float), (types.Float, lanes_type):
+            lower_builtin(each, *pair)(_lanewise(emit)()[1])
 
 
 _define_operator("fadd", operator.add, operator.iadd)
@@ -170,7 +174,7 @@ def lane_view(context: Any, array: Any, index: Any) -> Any:
     return types.Array(types.float64, array.ndim, "A")(array, types.intp), generate
 
 
-@register_jitable
+@allocator
 def aligned_empty(a: int, b: int, c: int) -> Any:
     """Return doubles shaped (a, b, c, LANES) in which no vector straddles two cache lines."""
     size = a * b * c * LANES
@@ -179,12 +183,12 @@ def aligned_empty(a: int, b: int, c: int) -> Any:
     return buffer[skip : skip + size].reshape((a, b, c, LANES))
 
 
-@register_jitable
+@allocator
 def empty_stack(count: int, rows: int, columns: int) -> Lanes:
     return as_lanes(aligned_empty(count, rows, columns))
 
 
-@register_jitable
+@allocator
 def empty_matrix(rows: int, columns: int) -> Lanes:
     return empty_stack(1, rows, columns)[0]
 
