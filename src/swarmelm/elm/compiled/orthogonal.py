@@ -64,14 +64,14 @@ def score_by_qr(
     panel = empty_matrix(n_hidden + n_outputs, PANEL_VECTORS * LANES)
     R = empty_matrix(n_hidden, n_hidden + n_outputs)
     solution = empty_matrix(n_outputs + n_hidden, n_hidden)
-    norms = empty_matrix(1, n_hidden)[0]
+    work = empty_matrix(4, n_hidden)
     beta, whitener = solution[:n_outputs].T, solution[n_outputs:]
     declined = 0
     for first in range(0, len(parts), LANES):
         scores = out[first : first + LANES]
         load_group(vectors, start, parts[first : first + LANES])
         _triangularise(R, fitting, len(scores), panel)
-        condition = _solve(R, solution, norms, alpha, cutoff, LOO_SKEW if kind == LOO else SKEW)
+        condition = _solve(R, solution, work, alpha, cutoff, LOO_SKEW if kind == LOO else SKEW)
         for member in range(len(scores)):
             weights, kappa = lane_view(beta, member), lane(condition, member)
             if math.isnan(kappa) or (kind == VALIDATION and EPS * kappa > MAX_NOISE):
@@ -158,7 +158,7 @@ def _reflect(R: Lanes, columns: Lanes) -> None:
 
 @routine
 def _solve(
-    R: Lanes, solution: Lanes, norms: Lanes, alpha: float, cutoff: float, skew: float
+    R: Lanes, solution: Lanes, work: Lanes, alpha: float, cutoff: float, skew: float
 ) -> Lanes:
     """Set ``solution`` to beta' above the whitener. Return a bound on the condition, or NaN."""
     n_hidden = R.shape[0]
@@ -179,8 +179,8 @@ def _solve(
     if total(needs_svd):
         # Rows this far under the cut-off cannot move the kept ones.
         negligible = energy * max(1e-3 * cutoff, EPS / 8) ** 2
-        unsettled = _orthogonalise(R, norms, needs_svd, negligible, skew)
-        _apply_svd(R, solution, norms, alpha, cutoff, needs_svd)
+        unsettled = _orthogonalise(R, work, needs_svd, negligible, skew)
+        _apply_svd(R, solution, work[0], alpha, cutoff, needs_svd)
         condition = if_less(0.0, unsettled, math.nan, sqrt(energy * sum_of_squares(whitener)))
     return condition
 
@@ -194,50 +194,66 @@ def _back_substitute(R: Lanes, x: Lanes, size: int) -> None:
 
 
 @routine
-def _orthogonalise(R: Lanes, norms: Lanes, active: Lanes, negligible: Lanes, skew: float) -> Lanes:
-    """Rotate the rows of [R | Y] towards [S V' | U'Y], largest first; ``norms`` ends as S^2.
+def _orthogonalise(R: Lanes, work: Lanes, active: Lanes, negligible: Lanes, skew: float) -> Lanes:
+    """Rotate the rows of [R | Y] towards [S V' | U'Y], largest first; ``work[0]`` ends as S^2.
 
     A lane stops after a sweep that met no cosine above ``skew``, and so left none above about
     its square. Return 1 in the lanes that are still ``active`` after the last sweep.
     """
-    n_hidden = R.shape[0]
+    n_hidden, norms, inners = R.shape[0], work[0], work[1]
     for sweep in range(MAX_SWEEPS + 1):
+        least, size = if_less(0.0, active, negligible, math.inf), 0
         for i in range(n_hidden):
             norms[i] = _dot(R[i], R[i], n_hidden)
+            if total(if_less(least, norms[i], 1.0, 0.0)):
+                size = i + 1
         if sweep == MAX_SWEEPS or not total(active):
             break
-        least = if_less(0.0, active, negligible, math.inf)
         worst = spread(0.0)
-        for i in range(n_hidden):
-            for j in range(i + 1, n_hidden):
-                if total(if_less(least, norms[j], 1.0, 0.0)):
-                    cosine = _rotate(R, norms, i, j, least, skew * skew)
-                    worst = if_less(worst, cosine, cosine, worst)
+        # Pairs of rows with the same sum of indices are independent, so their latencies overlap.
+        for both in range(1, 2 * size - 2):
+            first, last = max(both - size + 1, 0), (both + 1) // 2
+            for i in range(first, last):
+                inners[i] = _dot(R[i], R[both - i], n_hidden)
+            for i in range(first, last):
+                cosine = _plan_rotation(work, i, both - i, least, skew * skew)
+                worst = if_less(worst, cosine, cosine, worst)
+            for i in range(first, last):
+                _rotate(R[i], R[both - i], work[2, i], work[3, i])
         active = if_less(skew, worst, 1.0, 0.0)
     return active
 
 
 @routine
-def _rotate(R: Lanes, norms: Lanes, i: int, j: int, least: Lanes, tolerance: float) -> Lanes:
-    """Make rows i and j orthogonal, with the longer in place i. Return the cosine they had."""
-    upper, lower, a, b = R[i], R[j], norms[i], norms[j]
-    inner = _dot(upper, lower, R.shape[0])
-    both = if_less(a, b, a, b)
-    skew = if_less(least, both, magnitude(inner) / (sqrt(a) * sqrt(b)), 0.0)
+def _plan_rotation(work: Lanes, i: int, j: int, least: Lanes, tolerance: float) -> Lanes:
+    """Find the turn that makes rows i and j orthogonal, with the longer in place i.
+
+    ``work`` holds the rows' squared norms, and in place i the pair's inner product and the
+    turn's cosine and sine. Return the cosine between the rows.
+    """
+    norms, inner = work[0], work[1, i]
+    a, b = norms[i], norms[j]
+    shorter = if_less(a, b, a, b)
+    skew = if_less(least, shorter, magnitude(inner) / (sqrt(a) * sqrt(b)), 0.0)
     swap = if_less(least, b, if_less(a, b, 1.0, 0.0), 0.0)
-    if total(if_less(tolerance, skew, 1.0, swap)):
-        zeta = (b - a) / (2.0 * inner)
-        tangent = 1.0 / (magnitude(zeta) + sqrt(1.0 + zeta * zeta))
-        tangent = if_less(tolerance, skew, if_less(zeta, 0.0, 0.0 - tangent, tangent), 0.0)
-        cosine = 1.0 / sqrt(1.0 + tangent * tangent)
-        sine = tangent * cosine
-        a, b = a - tangent * inner, b + tangent * inner
-        norms[i], norms[j] = if_less(0.0, swap, b, a), if_less(0.0, swap, a, b)
-        cosine, sine = if_less(0.0, swap, sine, cosine), if_less(0.0, swap, 0.0 - cosine, sine)
-        for k in range(R.shape[1]):
+    zeta = (b - a) / (2.0 * inner)
+    tangent = 1.0 / (magnitude(zeta) + sqrt(1.0 + zeta * zeta))
+    tangent = if_less(tolerance, skew, if_less(zeta, 0.0, 0.0 - tangent, tangent), 0.0)
+    cosine = 1.0 / sqrt(1.0 + tangent * tangent)
+    sine = tangent * cosine
+    a, b = a - tangent * inner, b + tangent * inner
+    norms[i], norms[j] = if_less(0.0, swap, b, a), if_less(0.0, swap, a, b)
+    work[2, i] = if_less(0.0, swap, sine, cosine)
+    work[3, i] = if_less(0.0, swap, 0.0 - cosine, sine)
+    return if_less(0.0, swap, 1.0, skew)
+
+
+@routine
+def _rotate(upper: Lanes, lower: Lanes, cosine: Lanes, sine: Lanes) -> None:
+    if total(magnitude(sine)):
+        for k in range(len(upper)):
             x, y = upper[k], lower[k]
             upper[k], lower[k] = cosine * x - sine * y, sine * x + cosine * y
-    return if_less(0.0, swap, 1.0, skew)
 
 
 @routine
