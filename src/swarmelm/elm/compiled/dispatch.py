@@ -41,6 +41,9 @@ class CompiledFitness:
 
     def __init__(self, fitness: Fitness, bound: float, n_jobs: int) -> None:
         link()
+        # Once glibc has freed a block this large, it stops handing smaller ones back to the system,
+        # and a swarm's temporary arrays no longer fault their pages in at every move.
+        np.empty(30_000_000, dtype=np.uint8)
         self._plain, self._bound, self._n_jobs = fitness, bound, n_jobs
         kind, scored = fitness.kind, fitness.train
         if kind == "validation" and fitness.validation is not None:
