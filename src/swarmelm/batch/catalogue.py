@@ -11,6 +11,8 @@ from swarmelm.batch.parameters import refuse_unknown
 
 # The last two read the results of the others.
 _ORDER = ("cpso", "fwa", "beyond", "learn", "beyond/claims", "start")
+# These take many minutes. One in a paper's folder is left out when that folder is asked for.
+LONG_RUNS = ("cpso/hidden_nodes", "beyond/thesis", "beyond/tuning", "beyond/claims")
 
 
 def notebook_path(name: str) -> Path:
@@ -56,6 +58,9 @@ def select_notebooks(requests: Iterable[str]) -> list[str]:
     """Return the notebooks meant by these names and folders; all of them if there is none."""
     names = notebook_names()
     folders = [name.partition("/")[0] for name in names]
+    folders = [
+        n if n in LONG_RUNS and f != "beyond" else f for n, f in zip(names, folders, strict=True)
+    ]
     wanted = set()
     for request in requests:
         name = Path(request).as_posix().removeprefix("notebooks/").removesuffix(".ipynb")

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -79,12 +80,16 @@ class Notebook:
         self._look = Look(**choices | self._render.get("look", {}))
         use_style(self._look)
 
-    def experiment(self, trials: int | None = None) -> Experiment:
-        """Return an experiment with this notebook's seed, store and, by default, trials."""
+    def experiment(self, trials: int | None = None, keep: Sequence[str] = ()) -> Experiment:
+        """Return an experiment with this notebook's seed, store and, by default, trials.
+
+        A long one names the measures to ``keep``. Only those are returned and saved.
+        """
         if typed_parameters(self.run.name, self._namespace) != self._typed:
             raise ValueError("the parameters were edited; run the cells again from there")
         parameters = self.run.parameters
-        return Experiment(trials or parameters["trials"], parameters["seed"], self._compute)
+        compute = partial(self._condense, keep) if keep else self._compute
+        return Experiment(trials or parameters["trials"], parameters["seed"], compute)
 
     def keep(self, results: pd.DataFrame, suffix: str = "") -> None:
         """Save the results of the single trials."""
@@ -174,7 +179,17 @@ class Notebook:
         if not self._render:
             messages.warn_of_patches()
             self._results |= zip(keys, self.run.compute(trials), strict=True)
-        elif not set(keys) <= self._results.keys():
+        return self._stored(keys)
+
+    def _condense(self, keep: Sequence[str], trials: list[Trial]) -> list[Result]:
+        key = replay.batch_key(trials, keep)
+        if not self._render:
+            messages.warn_of_patches()
+            self._results[key] = replay.as_columns(self.run.compute(trials), keep)
+        return replay.as_rows(self._stored([key])[0])
+
+    def _stored(self, keys: list[str]) -> list[Result]:
+        if not set(keys) <= self._results.keys():
             raise ValueError(f"it asks for trials that are not stored; {self._render['advice']}")
         return [self._results[key] for key in keys]
 

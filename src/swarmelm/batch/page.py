@@ -5,21 +5,24 @@ import re
 from collections import defaultdict
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import mistune
 
+from swarmelm import paths
 from swarmelm.atomic import write_atomically
+from swarmelm.batch.catalogue import LONG_RUNS, notebook_path
 from swarmelm.batch.draft import figures_lock
-from swarmelm.batch.manifest import Manifest, doubts, read_manifests
+from swarmelm.batch.manifest import Manifest, doubts, read_manifest, read_manifests
 from swarmelm.papers.verdicts import VERDICTS
 
-OWN_DATA = "beyond/your_data"
+OWN_DATA, THESIS = "beyond/your_data", "beyond/thesis"
 _PARTS = {
-    "beyond/claims": "Verdicts",
     OWN_DATA: "A comparison on your data",
     "cpso": "The cooperative PSO paper",
     "fwa": "The fireworks paper",
+    "beyond/claims": "Verdicts",
     "beyond": "Beyond the papers",
 }
 _markdown = mistune.create_markdown(escape=True, plugins=["table"])
@@ -63,19 +66,33 @@ def build_report(root: Path) -> Path:
     return root / "report.html"
 
 
+def _section(manifest: Manifest, figures: Path, borrowed: bool = False) -> dict[str, Any]:
+    notebook = f"notebooks/{manifest.name}.ipynb"
+    if not (figures.parent / notebook).is_file():
+        shipped = notebook_path(manifest.name)
+        notebook = shipped.as_uri() if shipped.is_file() else ""
+    items = _items(manifest, paths.FIGURES if borrowed else figures)
+    return {"run": manifest, "entries": items, "link": notebook, "borrowed": borrowed}
+
+
 def _page(figures: Path) -> str:
     manifests = read_manifests(figures)
     replication = set(manifests) != {OWN_DATA}
-    parts = defaultdict(list)
-    # Each paper's tables come before its figures, and a user's own data after the replication.
-    for name, manifest in sorted(manifests.items(), key=lambda item: "/figure" in item[0]):
+    sections = {name: _section(run, figures) for name, run in manifests.items() if run.items}
+    for name in LONG_RUNS if replication else ():
+        if name not in sections and (committed := paths.FIGURES / f"{name}.json").is_file():
+            sections[name] = _section(read_manifest(committed), figures, borrowed=True)
+    answer, parts = sections.pop(THESIS, None), defaultdict(list)
+    # Each paper's tables come first, and a user's own data after the replication.
+    for name in sorted(sections, key=lambda name: ("/table" not in name, name)):
         key = name.partition("/")[0] if replication and name == OWN_DATA else name
         title = _PARTS.get(key) or _PARTS.get(name.partition("/")[0], _PARTS["beyond"])
-        if manifest.items:
-            parts[title].append((manifest, _items(manifest, figures)))
+        parts[title].append(sections[name])
     environments = {str(m.environment): m.environment for m in manifests.values()}
     return jinja2.Template(_resource("page.html"), autoescape=True, trim_blocks=True).render(
         replication=replication,
+        answer=answer,
+        long_runs=LONG_RUNS,
         parts={title: parts[title] for title in _PARTS.values() if title in parts},
         readings=_html(readings().replace("## ", "### ")),
         environments=environments.values(),

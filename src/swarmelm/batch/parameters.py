@@ -22,7 +22,9 @@ _POPULATIONS = ("particles", "swarms", "fireworks", "sparks")
 # The optimisers check their other settings themselves, under the names that the notebooks use.
 RULES: dict[str, Callable[[str, Any], None]] = {
     **dict.fromkeys((*_COUNTS, *_POPULATIONS), check_count),
-    **dict.fromkeys(("trials", "slow_trials"), partial(check_count, least=2)),
+    **dict.fromkeys(
+        ("trials", "slow_trials", "fwa_trials", "reading_trials"), partial(check_count, least=2)
+    ),
     **dict.fromkeys(("inertia_start", "inertia_end"), check_number),
     "seed": partial(check_count, least=0),
     "test": partial(check_choice, choices=("signed-rank", "rank-sum")),

@@ -34,6 +34,21 @@ def replay_keys(trials: Sequence[Trial]) -> list[str]:
     return keys
 
 
+def batch_key(trials: Sequence[Trial], measures: Sequence[str]) -> str:
+    """Return one key for these measures of all the trials."""
+    return hashlib.sha256(str([*replay_keys(trials), *measures]).encode()).hexdigest()[:10]
+
+
+def as_columns(results: list[Result], measures: Sequence[str]) -> Result:
+    """Return a list for each measure. A key for each trial would take twenty times the room."""
+    return {measure: [result.get(measure) for result in results] for measure in measures}
+
+
+def as_rows(columns: Result) -> list[Result]:
+    rows = (zip(columns, values, strict=True) for values in zip(*columns.values(), strict=True))
+    return [{measure: value for measure, value in row if value is not None} for row in rows]
+
+
 def _describe(value: Any) -> str:
     """Describe a setting without what varies by machine or version: defaults and last digits."""
     has_settings = dataclasses.is_dataclass(value) or hasattr(value, "get_params")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from swarmelm import paths
+from swarmelm.batch.catalogue import LONG_RUNS
 from swarmelm.batch.manifest import Manifest, read_manifests
 from swarmelm.batch.standard import all_parameters
 from swarmelm.study.experiment import label_columns
@@ -16,7 +17,7 @@ from swarmelm.study.statistics import LEVEL, p_above
 EXACT, SAMPLING = "agrees exactly", "agrees within sampling error"
 DIFFERENT, UNCOMPARABLE = "does not agree", "cannot be compared"
 _SCORES = ("accuracy", "train_rmse", "test_rmse", "best_fitness", "error")
-_SAMPLING_PARAMETERS = ("seed", "trials", "slow_trials")
+_SAMPLING_PARAMETERS = ("seed", "trials", "slow_trials", "fwa_trials", "reading_trials")
 # Of a column's largest value. Rounding moves an ill-conditioned fit's curve by a third of this.
 _ROUNDING = 2e-5
 
@@ -78,6 +79,8 @@ def _compare(
         return Outcome(EXACT)
     if not any(cells[name] for name in sampled):  # equal trials, or none, leave no room for chance
         beyond = any(any(_differing_cells(name, *pairs[name], _ROUNDING)) for name in pairs)
+        if beyond and ours.name in LONG_RUNS:
+            return Outcome(UNCOMPARABLE, ["its trials are not all kept, to test this by", *notes])
         return Outcome(DIFFERENT if beyond else SAMPLING, notes)
     faults = [
         fault

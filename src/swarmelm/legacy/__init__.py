@@ -31,7 +31,7 @@ HOMES = {
     "study.readings": ["legacy.protocols", "papers.cpso_claims"],
     "study.own_data": ["study.controls"],
     "study.model_file": ["model"],
-    "report.scorecard": ["papers.scorecard", "legacy.figures"],
+    "report.scorecard": ["papers.scorecard", "legacy.figures", "legacy.headline"],
     "report.comparison": ["legacy.comparison"],
     "report.curves": ["legacy.figures"],
     "report.plots": ["legacy.figures", "report.ranks"],

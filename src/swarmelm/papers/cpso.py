@@ -3,12 +3,24 @@
 from collections.abc import Mapping
 from typing import Any
 
+import pandas as pd
+
 from swarmelm.data.uci import load_scaled
 from swarmelm.optimize import CPSO, PSO
 from swarmelm.papers.published import CPSO_DATA, CPSO_RESULTS
 from swarmelm.study.measure import Table
 
-__all__ = ["dimension", "five_swarms", "paper_nodes", "swarm_settings", "uci_table"]
+__all__ = [
+    "COOPERATIVE",
+    "contrasts",
+    "dimension",
+    "five_swarms",
+    "paper_nodes",
+    "swarm_settings",
+    "uci_table",
+]
+
+COOPERATIVE = ("CPSO-S-ELM", "CPSO-H-ELM", "GC-CPSO-H-ELM")
 
 
 def uci_table(name: str) -> Table:
@@ -48,3 +60,15 @@ def five_swarms(parameters: Mapping[str, Any]) -> dict[str, PSO | CPSO]:
         "CPSO-H-ELM": CPSO(hybrid=True, **cooperative),
         "GC-CPSO-H-ELM": CPSO(hybrid=True, guaranteed=True, **cooperative),
     }
+
+
+def contrasts(accuracy: pd.DataFrame) -> pd.DataFrame:
+    """Return the paper's thesis as three gaps, from a table with a column for each method."""
+    cooperative = accuracy[list(COOPERATIVE)].mean(axis=1)
+    return pd.DataFrame(
+        {
+            "PSO-ELM minus ELM": accuracy["PSO-ELM"] - accuracy["ELM"],
+            "Cooperative minus ELM": cooperative - accuracy["ELM"],
+            "Cooperative minus PSO-ELM": cooperative - accuracy["PSO-ELM"],
+        }
+    )

@@ -15,6 +15,7 @@ from swarmelm.papers.published import (
     CPSO_RESULTS,
     CPSO_TRIALS,
 )
+from swarmelm.papers.resampling import ahead, indistinct, significant, wider
 from swarmelm.papers.verdicts import (
     ACCURACY_MARGIN,
     Claim,
@@ -115,47 +116,56 @@ def cpso_claims(results: pd.DataFrame, test: str = "signed-rank") -> Iterator[Cl
             )
         for kind, statements in (("Wilcoxon", WILCOXON), ("comparison", ORDER)):
             for words, pairs, said_alike in statements[name]:
-                weighed = _weigh({name: table}, pairs, said_alike, test)
+                weighed = _weigh({name: table}, pairs, said_alike, test, tested=kind == "Wilcoxon")
                 yield _claim(f"Beside {place}", kind, f"{title}: {words}", *weighed)
         if name in ("ecoli", "glass"):
             yield _unstable(name, table)
         if name in ("cancer", "heart"):  # the two sets where the swarms have fewer nodes
             pairs = list(product(NEW, [ELM]))
             evidence = all_of(no_lower(table[a], table[b], ACCURACY_MARGIN) for a, b in pairs)
+            sentences = (ahead(table[a], table[b], ACCURACY_MARGIN) for a, b in pairs)
+            evidence = evidence.printed_if(*sentences)
             gaps = _weigh({name: table}, pairs, True, test)[:2]
             words = f"{title}: with fewer nodes, {_names(NEW)} do as well as ELM"
             yield _claim("Section 3", "comparison", words, *gaps, evidence)
     for place, (words, pairs, _) in CONCLUSIONS.items():
         weighed = _weigh(scores, pairs, False, test)
         yield _claim(place, "comparison", f"On every data set, {words}", *weighed)
-    seconds = [by_trial(table, "seconds") for table in tables.values()]
+    seconds = [by_trial(table, "seconds").dropna() for table in tables.values()]
     quicker = sum(table[ELM].median() < table[LM].median() for table in seconds)
+    evidence = fact(quicker == len(seconds))  # A p-value on times would differ from run to run.
     yield _claim(
         "Abstract",
         "comparison",
         "ELM trains faster than LM",
         "on every data set",
         f"on {quicker} of {len(seconds)} data sets",
-        fact(quicker == len(seconds)),  # a p-value on times would differ from run to run
+        evidence.printed_if(*(ahead(table[LM], table[ELM]) for table in seconds)),
+        core=False,
     )
     yield from internal_checks()
 
 
 def _weigh(
-    scores: dict[str, pd.DataFrame], pairs: Pairs, said_alike: bool, test: str
+    scores: dict[str, pd.DataFrame], pairs: Pairs, said_alike: bool, test: str, tested: bool = False
 ) -> tuple[str, str, Evidence]:
-    """Return the published gaps, ours, and the evidence on all the pairs together."""
+    """Return the published gaps, ours, and the evidence on all the pairs together.
+
+    Where the paper has ``tested`` a lead, a study must find it significant to print the sentence.
+    """
     published, ours, parts = [], [], []
     for (name, table), (first, second) in product(scores.items(), pairs):
         paper = CPSO_RESULTS.loc[name].loc[[first, second]]
         gap = float(paper["paper_accuracy"] @ [1, -1])
         error = float(np.hypot(*paper["paper_sd"]) / np.sqrt(CPSO_TRIALS))
         published.append(gap)
-        ours.append(table[first].mean() - table[second].mean())
+        a, b = table[first].rename(f"On {name.title()}, {first}"), table[second]
+        ours.append(a.mean() - b.mean())
         if said_alike:
-            parts.append(alike(table[first], table[second], ACCURACY_MARGIN, test))
+            parts.append(alike(a, b, ACCURACY_MARGIN, test).printed_if(indistinct(a, b, test)))
         else:
-            parts.append(higher(table[first], table[second], (gap, error), test))
+            sentence = significant(a, b, test) if tested else ahead(a, b)
+            parts.append(higher(a, b, (gap, error), test).printed_if(sentence))
     return _span(published), _span(ours), all_of(parts)
 
 
@@ -176,7 +186,11 @@ def _unstable(name: str, table: pd.DataFrame) -> Claim:
         f"{name.title()}: LM is unstable, with a wider spread than each ELM's",
         spread(CPSO_RESULTS.loc[name, "paper_sd"]),
         spread(table.std()),
-        all_of(higher(strays[LM], strays[method]) for method in CPSO_METHODS[:-1]),
+        all_of(
+            higher(strays[LM], strays[method]).printed_if(wider(table[LM], table[method]))
+            for method in CPSO_METHODS[:-1]
+        ),
+        core=False,
     )
 
 
@@ -191,7 +205,7 @@ def internal_checks() -> Iterator[Claim]:
     """Yield the claims that the paper's own numbers, or the data files, settle."""
 
     def check(place: str, words: str, published: str, ours: str, holds: bool) -> Claim:
-        return _claim(place, "internal", words, published, ours, fact(holds))
+        return _claim(place, "internal", words, published, ours, fact(holds), core=False)
 
     means = CPSO_RESULTS["paper_accuracy"].unstack()
     for name, paper in CPSO_DATA.iterrows():
@@ -225,7 +239,7 @@ def verdicts_by_reading(results: pd.DataFrame) -> pd.DataFrame:
     """Judge the CPSO claims once for each reading, with the methods that it changes swapped in."""
     default, judged = results[results["reading"] == "default"], {}
     for reading, changed in results.groupby("reading", sort=False):
-        swapped = pd.concat([changed, default[~default["method"].isin(changed["method"])]])
+        swapped = pd.concat([changed, default]).drop_duplicates(["dataset", "method", "trial"])
         judged[reading] = judge(cpso_claims(swapped))
     judged["rank-sum test"] = judge(cpso_claims(default, "rank-sum"))
     table = pd.concat(judged, names=["reading"]).reset_index(level=0).query("kind != 'internal'")

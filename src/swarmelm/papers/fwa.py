@@ -74,7 +74,7 @@ def join_svm_halves(results: pd.DataFrame) -> pd.DataFrame:
     """Make "SVM" the whole grid's winner: in each trial, the half that cross-validates better."""
     joined = results.copy()
     halves = results[results["method"].isin(half.name for half in SVM_HALVES)]
-    scores = ["train_rmse", "test_rmse", "profile"]
+    scores = results.columns.intersection(["train_rmse", "test_rmse", "profile"])
     for _, pair in halves.groupby("trial"):
         winner = pair["cv_score"].idxmax()
         for whole in pair.index[pair["method"] == "SVM"]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from swarmelm.papers.published import (
     FWA_ROWS,
     FWA_TRIALS,
 )
+from swarmelm.papers.resampling import ahead, resample
 from swarmelm.papers.verdicts import (
     ERROR_MARGIN,
     Claim,
@@ -34,8 +36,17 @@ from swarmelm.study.statistics import p_above
 __all__ = ["FireworksResults", "fwa_claims"]
 
 Finding = tuple[str, Evidence]
-# Place, kind, the claim, the published value, and what we find.
-Row = tuple[str, str, str, str, Finding]
+
+
+class Row(NamedTuple):
+    """A claim, and what we find under one reading of the fitness."""
+
+    place: str
+    kind: str
+    claim: str
+    published: str
+    finding: Finding
+    core: bool = True
 
 
 @dataclass(frozen=True)
@@ -52,14 +63,12 @@ class FireworksResults:
             raise ValueError(f"node_counts must include {missing}, which the claims are about")
 
 
-def fwa_claims(results: FireworksResults) -> Iterator[Claim]:
-    """Yield the paper's claims."""
-    unleaked, leaky = (list(_rows(_under(results, reading))) for reading in fwa.READINGS)
-    for (*words, finding), (*_, with_leak) in zip(unleaked, leaky, strict=True):
-        place, kind, claim, published = map(str, words)
-        ours, evidence = finding
-        leak = with_leak if with_leak != finding else ("", None)
-        yield Claim("FWA", place, kind, claim, published, ours, evidence, *leak)
+def fwa_claims(results: FireworksResults, draws: int = FWA_TRIALS) -> Iterator[Claim]:
+    """Yield the paper's claims, taking Table 1 for means over this many ``draws`` of the data."""
+    unleaked, leaky = (list(_rows(_under(results, reading), draws)) for reading in fwa.READINGS)
+    for row, leaked in zip(unleaked, leaky, strict=True):
+        leak = leaked.finding if leaked.finding != row.finding else ("", None)
+        yield Claim("FWA", *row[:4], *row.finding, *leak, core=row.core)
     yield from internal_checks()
 
 
@@ -79,41 +88,55 @@ def _means(*errors: pd.Series) -> str:
 
 def _lower(first: pd.Series, *others: pd.Series) -> Finding:
     rival = min(others, key=np.mean)
-    return _means(first, rival), all_of(higher(np.log(other), np.log(first)) for other in others)
+    evidence = all_of(higher(np.log(other), np.log(first)) for other in others)
+    return _means(first, rival), evidence.printed_if(*(ahead(other, first) for other in others))
 
 
 def _level(first: pd.Series, *others: pd.Series) -> Finding:
+    def prints(draws: np.ndarray) -> np.ndarray:
+        logs = np.log([resample(errors, draws).mean(axis=1) for errors in (first, *others)])
+        return (abs(logs - logs[0]) < ERROR_MARGIN).all(axis=0)
+
     evidence = all_of(alike(np.log(first), np.log(other), ERROR_MARGIN) for other in others)
-    return _means(first, max(others, key=lambda other: abs(other.mean() - first.mean()))), evidence
+    furthest = max(others, key=lambda other: abs(other.mean() - first.mean()))
+    return _means(first, furthest), evidence.printed_if(prints)
 
 
 def _slower(first: pd.Series, second: pd.Series) -> Finding:
     slower = first.median() > second.median()  # a p-value on times would differ from run to run
-    return "a longer median time" if slower else "no longer median time", fact(slower)
+    evidence = fact(slower).printed_if(ahead(first, second))
+    return "a longer median time" if slower else "no longer median time", evidence
 
 
 def _minimum(errors: pd.DataFrame, nodes: int) -> Finding:
     logs, others = np.log(errors), errors.columns.drop(nodes)
     evidence = all_of(no_lower(logs[other], logs[nodes], ERROR_MARGIN) for other in others)
-    return f"{errors.mean().idxmin()} nodes", evidence
+    sentences = (ahead(errors[other], errors[nodes]) for other in others)
+    return f"{errors.mean().idxmin()} nodes", evidence.printed_if(*sentences)
 
 
-def _reduction(new: pd.Series, old: pd.Series) -> Finding:
+def _reduction(new: pd.Series, old: pd.Series, draws: int = FWA_TRIALS) -> Finding:
     ratio = new.mean() / old.mean()
     # The delta method: values whose mean is the reduction, and whose spread gives its error.
     values = 100 * (1 - ratio - (new - ratio * old) / old.mean())
-    return f"{values.mean():.1f}%", same_mean(values, FWA_REDUCTION, None, FWA_TRIALS)
+    return f"{values.mean():.1f}%", same_mean(values, FWA_REDUCTION, None, draws)
 
 
-def _comparison(place: str, claim: str, finding: Finding, published: str = "in words") -> Row:
-    return place, "comparison", claim, published, finding
+def _comparison(
+    place: str, claim: str, finding: Finding, published: str = "in words", core: bool = True
+) -> Row:
+    return Row(place, "comparison", claim, published, finding, core)
 
 
-def _rows(results: FireworksResults) -> Iterator[Row]:
+# Times, training errors and the shapes of curves are side matters.
+_aside = partial(_comparison, core=False)
+
+
+def _rows(results: FireworksResults, draws: int) -> Iterator[Row]:
     yield from _figure1(results.nodes)
     yield from _figure2(results.iterations)
     yield from _figures3to6(results.fits)
-    yield from _table1(results.table)
+    yield from _table1(results.table, draws)
 
 
 def _figure1(results: pd.DataFrame) -> Iterator[Row]:
@@ -127,16 +150,18 @@ def _figure1(results: pd.DataFrame) -> Iterator[Row]:
     words = f"FWAELM at {few} nodes has a lower error than ELM at {many}"
     yield row(words, _lower(swarm[few], plain[many]))
     words = f"FWAELM's least error is {FWA_REDUCTION}% under ELM's least"
-    least = (table[table.mean().idxmin()] for table in (swarm, plain))
-    yield "Section 4.1, Figure 1", "mean", words, f"{FWA_REDUCTION}%", _reduction(*least)
+    least, plain_least = (table[table.mean().idxmin()] for table in (swarm, plain))
+    yield Row(
+        "Section 4.1, Figure 1", "mean", words, f"{FWA_REDUCTION}%", _reduction(least, plain_least)
+    )
     for method, nodes in FWA_BEST_NODES.items():
         table = errors[method]
         words = f"{method}'s error stays level from {nodes} to {fwa.ELM_NODES} nodes"
-        yield row(words, _level(table[nodes], *(table[k] for k in table if k > nodes)))
+        yield row(words, _level(table[nodes], *(table[k] for k in table if k > nodes)), core=False)
 
 
 def _figure2(results: pd.DataFrame) -> Iterator[Row]:
-    row: Callable[..., Row] = partial(_comparison, "Section 4.2, Figure 2")
+    row: Callable[..., Row] = partial(_aside, "Section 4.2, Figure 2")
     for metric, name in (("train_rmse", "training"), ("test_rmse", "test")):
         errors = by_trial(results, metric, "iteration")
         words = f"The {name} error falls from 1 to {FWA_PLATEAU} iterations"
@@ -159,7 +184,7 @@ def _figures3to6(results: pd.DataFrame) -> Iterator[Row]:
     profiles = by_trial(results[results["dataset"] == "sinc"], "profile")
     peaks = profiles.map(max)
     words = "FWAELM's fit of sinC is steadier along x: its worst stretch is better than ELM's"
-    yield _comparison("Section 4.3, Figure 4", words, _lower(peaks["FWAELM"], peaks["ELM"]))
+    yield _aside("Section 4.3, Figure 4", words, _lower(peaks["FWAELM"], peaks["ELM"]))
     squares = np.stack(profiles["ELM"]) ** 2
     x = np.arange(-X_LIMIT, X_LIMIT) + 0.5
     named = (x < -6) | (np.abs(x) < 1) | (x > 8)
@@ -167,18 +192,20 @@ def _figures3to6(results: pd.DataFrame) -> Iterator[Row]:
         pd.Series(squares[:, cells].mean(axis=1) ** 0.5) for cells in (~named, named)
     )
     words = "ELM's errors on sinC are smaller away from 0, [-10, -6] and [8, 10]"
-    yield _comparison("Section 4.3, Figure 3", words, _lower(elsewhere, there))
+    yield _aside("Section 4.3, Figure 3", words, _lower(elsewhere, there))
 
 
-def _table1(results: pd.DataFrame) -> Iterator[Row]:
+def _table1(results: pd.DataFrame, draws: int) -> Iterator[Row]:
     for metric, name in (("train_rmse", "Training"), ("test_rmse", "Test")):
         errors = by_trial(results, metric)
         for method, mean in FWA_RESULTS[f"paper_{metric}"].items():
-            finding = _means(errors[method]), same_mean(errors[method], mean, None, FWA_TRIALS)
-            yield "Table 1", "mean", f"{name} RMSE of {method}", f"{mean:.4f}", finding
+            finding = _means(errors[method]), same_mean(errors[method], mean, None, draws)
+            words = f"{name} RMSE of {method}"
+            yield Row("Table 1", "mean", words, f"{mean:.4f}", finding, core=name == "Test")
     swarm, paper = errors["FWAELM"], FWA_RESULTS["paper_test_rmse"]
     words = f"FWAELM's test error is {FWA_REDUCTION}% under ELM's"
-    yield "Abstract, Table 1", "mean", words, f"{FWA_REDUCTION}%", _reduction(swarm, errors["ELM"])
+    finding = _reduction(swarm, errors["ELM"], draws)
+    yield Row("Abstract, Table 1", "mean", words, f"{FWA_REDUCTION}%", finding)
     row: Callable[..., Row] = partial(_comparison, "Section 4.4, Table 1")
     rivals = paper.drop("FWAELM")
     words = "FWAELM has the least test error of the four methods"
@@ -186,18 +213,19 @@ def _table1(results: pd.DataFrame) -> Iterator[Row]:
     yield row(words, finding, _means(paper[["FWAELM"]], rivals.nsmallest(1)))
     words = f"FWAELM with {fwa.NODES} nodes does as well as ELM with {fwa.ELM_NODES}"
     evidence = no_lower(np.log(errors["ELM"]), np.log(swarm), ERROR_MARGIN)
+    evidence = evidence.printed_if(ahead(np.log(errors["ELM"]), np.log(swarm), ERROR_MARGIN))
     printed = _means(paper[["FWAELM"]], paper[["ELM"]])
     yield row(words, (_means(swarm, errors["ELM"]), evidence), printed)
     words = "Drawing ELMs for much longer leaves their best error as it is"
-    yield _comparison("Section 4.1", words, _level(errors["ELM"], errors[fwa.EQUAL_ELM]))
+    yield _aside("Section 4.1", words, _level(errors["ELM"], errors[fwa.EQUAL_ELM]))
     seconds = by_trial(results, "seconds")
     finding = _slower(seconds["FWAELM"], seconds[fwa.SINGLE])
-    yield _comparison("Section 5", "FWAELM takes longer to train than one ELM", finding)
+    yield _aside("Section 5", "FWAELM takes longer to train than one ELM", finding)
 
 
 def internal_checks() -> Iterator[Claim]:
     """Yield the claims that the paper's own numbers settle."""
-    check = partial(Claim, "FWA", "Table 1", "internal")
+    check = partial(Claim, "FWA", "Table 1", "internal", core=False)
     errors = FWA_RESULTS["paper_test_rmse"]
     reduction = round(100 * (1 - errors["FWAELM"] / errors["ELM"]), 2)
     words = "The stated reduction follows from the table's test errors"
@@ -209,6 +237,7 @@ def internal_checks() -> Iterator[Claim]:
     error = NOISE_SD / np.sqrt(5 * FWA_ROWS * FWA_TRIALS)
     for method in ("FWAELM", "PSOELM"):
         printed = FWA_RESULTS.loc[method, "paper_train_rmse"]
-        evidence = Evidence(*(p_above(s * (printed - floor), error, np.inf) for s in (1, -1)))
+        above, below = (p_above(s * (printed - floor), error, np.inf) for s in (1, -1))
+        evidence = Evidence(above, below)
         words = f"{method}'s training RMSE can be a mean over {FWA_TRIALS} fresh draws of the noise"
         yield check(words, f"{printed:.4f}", f"at least {floor:.4f} ± {error:.4f}", evidence)

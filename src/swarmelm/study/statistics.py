@@ -10,7 +10,7 @@ from scipy import stats
 
 from swarmelm.checks import check_choice
 
-__all__ = ["LEVEL", "friedman", "holm", "mean_bands", "paired_tests", "wilcoxon"]
+__all__ = ["LEVEL", "friedman", "half_width", "holm", "mean_bands", "paired_tests", "wilcoxon"]
 
 LEVEL = 0.05
 TESTS = ("signed-rank", "rank-sum")
