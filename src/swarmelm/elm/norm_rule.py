@@ -61,7 +61,7 @@ class NormRule:
             self._recent |= zip(values.tolist(), points, strict=True)
             return np.asarray(values)
 
-        class RuledSwarm(self._swarms.swarm_class):  # type: ignore[name-defined,misc]
+        class RuledSwarm(self._swarms.swarm_class):  # type: ignore[name-defined]
             best_value: float
 
             def remember(self, values: Array) -> None:
