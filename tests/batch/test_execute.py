@@ -149,6 +149,26 @@ def test_a_signal_leaves_no_kernel_or_worker(add_notebook, processes, tmp_path, 
         assert (run.wait(), stderr) == (130, "swarmelm: interrupted\n")
 
 
+MEET = """
+import pathlib, time
+pathlib.Path("{own}").touch()
+while not pathlib.Path("{other}").exists():
+    time.sleep(0.1)
+"""
+
+
+def test_the_papers_notebooks_overlap_and_a_failure_stops_the_other(
+    checkout, add_notebook, reproduce
+):
+    add_notebook("cpso/first", MEET.format(own="a", other="b"), "time.sleep(600)", SAVE)
+    add_notebook("cpso/second", MEET.format(own="b", other="a"), "1 / 0")
+    finished = reproduce("cpso")
+    [line] = finished.stderr.splitlines()
+    assert finished.returncode == 1
+    assert "cpso/second" in line
+    assert not (checkout / "figures").exists()
+
+
 def test_bare_papermill(checkout, add_notebook, processes, tmp_path):
     command = ["-m", "papermill", add_notebook("cpso/tiny", SAVE), "executed.ipynb", "-p"]
     misspelt = processes.run(*command, "trails", 3, cwd=tmp_path)

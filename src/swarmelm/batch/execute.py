@@ -1,13 +1,16 @@
-"""Execute the shipped notebooks in turn, and keep what is worth committing."""
+"""Execute the shipped notebooks, and keep what is worth committing."""
 
 import json
 import os
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import nbformat
@@ -16,7 +19,7 @@ from tqdm import tqdm
 
 from swarmelm import paths
 from swarmelm.atomic import write_atomically
-from swarmelm.batch.catalogue import notebook_names, notebook_path, parameters_cell
+from swarmelm.batch.catalogue import LONG_RUNS, notebook_names, notebook_path, parameters_cell
 from swarmelm.batch.kernel import execute
 from swarmelm.batch.manifest import mark_unfinished
 from swarmelm.batch.parameters import LOGISTICS, check_value, declarations, refuse_unknown
@@ -27,7 +30,7 @@ from swarmelm.batch.standard import adopt, departure
 def execute_notebooks(
     names: Sequence[str], parameters: Mapping[str, Any] | None = None, *, quick: bool = False
 ) -> Path:
-    """Execute notebooks in turn, and return the folder that holds them and their results.
+    """Execute notebooks, and return the folder that holds them and their results.
 
     Each notebook gets those of ``parameters`` that it declares; ``out``, ``workers`` and
     ``scheduler`` go to all. Every name and value is checked before the first one starts.
@@ -51,27 +54,33 @@ def execute_notebooks(
         caches = ("NUMBA_CACHE_DIR", "MPLCONFIGDIR", "XDG_CACHE_HOME")
         environment |= {key: os.environ.get(key, str(root / "store" / "cache")) for key in caches}
 
+    folders = set()
+
+    def run(name: str, stop: Event) -> None:
+        reason = departure(name, {})
+        folder = output_root(out, standard=not (quick or given or reason))
+        folders.add(folder)
+        if folder != root:
+            _say(f"{reason}, so its results go to {folder}")
+        variables = environment | {LOGISTICS["out"]: str(folder)}
+        # A value saved in the notebook would win over the variable.
+        saved = {k for k, kind in declared[name].items() if k in LOGISTICS and kind.default}
+        asked = {k: variables[LOGISTICS[k]] for k in saved if LOGISTICS[k] in variables}
+        executed = execute(name, notebook_path(name), injected[name] | asked, variables, stop)
+        write_atomically(folder / "notebooks" / f"{name}.ipynb", _tidy(executed))
+        mark_unfinished(root / "figures", name, False)
+
     with _alone_in(root):
         full = root == paths.CHECKOUT and list(names) == notebook_names()
         if full and (changed := adopt(names)):
-            print(f"These notebooks become the standard: {', '.join(changed)}", file=sys.stderr)
+            _say(f"These notebooks become the standard: {', '.join(changed)}")
         for name in names if root != paths.CHECKOUT else ():
             mark_unfinished(root / "figures", name)
-        folders = set()
-        for name in _with_time_left(names):
-            reason = departure(name, {})
-            folder = output_root(out, standard=not (quick or given or reason))
-            folders.add(folder)
-            if folder != root:
-                print(f"{reason}, so its results go to {folder}", file=sys.stderr)
-            variables = environment | {LOGISTICS["out"]: str(folder)}
-            # A value saved in the notebook would win over the variable.
-            saved = {k for k, kind in declared[name].items() if k in LOGISTICS and kind.default}
-            asked = {k: variables[LOGISTICS[k]] for k in saved if LOGISTICS[k] in variables}
-            executed = execute(name, notebook_path(name), injected[name] | asked, variables)
-            write_atomically(folder / "notebooks" / f"{name}.ipynb", _tidy(executed))
-            mark_unfinished(root / "figures", name, False)
-    return folder if len(folders) == 1 else root
+        # The papers' notebooks share few trials, so they can overlap unless the user sets a limit.
+        limited = logistics["workers"] or os.environ.get(LOGISTICS["workers"])
+        papers = {n for n in names if n.startswith(("cpso/", "fwa/")) and n not in LONG_RUNS}
+        _run_all(run, names, overlapping=set() if limited else papers)
+    return folders.pop() if len(folders) == 1 else root
 
 
 @contextmanager
@@ -91,19 +100,43 @@ def _alone_in(root: Path) -> Iterator[None]:
         lock.release()
 
 
-def _with_time_left(names: Sequence[str]) -> Iterator[str]:
-    """Yield the names, and print a line after each. A notebook's metadata has its usual cost."""
-    metadata = (json.loads(notebook_path(name).read_bytes())["metadata"] for name in names)
-    costs = [entry.get("swarmelm", {}).get("cost", 1) for entry in metadata]
-    started = time.monotonic()
-    for done, name in enumerate(names, start=1):
-        before = time.monotonic()
-        yield name
-        now = time.monotonic()
-        left = tqdm.format_interval((now - started) * sum(costs[done:]) / sum(costs[:done]))
-        if len(names) > 1:
-            line = f"[{done}/{len(names)}] {name}: {now - before:.0f} s"
-            print(line + f"; about {left} left" * (done < len(names)), file=sys.stderr)
+def _run_all(
+    run: Callable[[str, Event], None], names: Sequence[str], overlapping: set[str]
+) -> None:
+    """Run notebooks in their order, with a line after each. The first failure stops them all.
+
+    The ``overlapping`` run two at a time, so that the cores stay busy while one starts or draws.
+    """
+    metadata = {name: json.loads(notebook_path(name).read_bytes())["metadata"] for name in names}
+    costs = {name: entry.get("swarmelm", {}).get("cost", 1) for name, entry in metadata.items()}
+    waiting, stop, started, done, spent = deque(names), Event(), time.monotonic(), 0, 0
+    running: dict[Future[None], str] = {}
+
+    def has_room(name: str) -> bool:
+        return len(running) < (2 if {name, *running.values()} <= overlapping else 1)
+
+    with ThreadPoolExecutor(2) as threads:
+        try:
+            while waiting or running:
+                while waiting and has_room(waiting[0]):
+                    name = waiting.popleft()
+                    running[threads.submit(run, name, stop)] = name
+                # Windows cannot interrupt an endless wait.
+                for future in wait(running, 1, FIRST_COMPLETED).done:
+                    future.result()
+                    name, elapsed = running.pop(future), time.monotonic() - started
+                    done, spent = done + 1, spent + costs.pop(name)
+                    left = tqdm.format_interval(elapsed * sum(costs.values()) / spent)
+                    line = f"[{done}/{len(names)}] {name}: done at {tqdm.format_interval(elapsed)}"
+                    if len(names) > 1:
+                        _say(line + f"; about {left} left" * bool(costs))
+        finally:
+            stop.set()
+
+
+def _say(line: str) -> None:
+    """Print a line, on a terminal in place of the progress bar that another notebook has drawn."""
+    sys.stderr.write(("\r\x1b[K" if sys.stderr.isatty() else "") + f"{line}\n")
 
 
 def _tidy(notebook: Any) -> str:

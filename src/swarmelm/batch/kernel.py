@@ -7,6 +7,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import nbformat
@@ -35,8 +36,17 @@ class _Log:
         sys.stderr.flush()
 
 
-def execute(name: str, file: Path, injected: dict[str, Any], variables: dict[str, str]) -> Any:
-    """Return the executed notebook. The kernel gets these parameters and environment variables."""
+def execute(
+    name: str,
+    file: Path,
+    injected: dict[str, Any],
+    variables: dict[str, str],
+    stop: Event | None = None,
+) -> Any:
+    """Return the executed notebook. The kernel gets these parameters and environment variables.
+
+    Ctrl-C kills the kernel, and so does another thread that sets ``stop``.
+    """
     managers: list[Any] = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:
         # A profile of its own: no start-up file of the user's runs, and home may be read-only.
@@ -76,7 +86,8 @@ def execute(name: str, file: Path, injected: dict[str, Any], variables: dict[str
                 shutdown_kernel="immediate",
             )
             try:
-                while wait([running], 1).not_done:  # Windows cannot interrupt an endless wait.
+                # Windows cannot interrupt an endless wait.
+                while wait([running], 0.2).not_done and not (stop and stop.is_set()):
                     pass
             finally:
                 while wait([running], 0.1).not_done:

@@ -63,6 +63,8 @@ def compute_locally(parcels: Sequence[Parcel], n_workers: int) -> Outcomes:
 
 
 def _new_worker() -> ProcessPoolExecutor:
+    # loky takes the memory that numba's compiler used for a leak, and harmlessly renews the worker.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
     environment = ONE_THREAD | _KEEP_MEMORY
     return ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=environment)
 
