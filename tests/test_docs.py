@@ -65,7 +65,7 @@ def test_a_changed_result_is_noticed(tmp_path):
     shutil.copy(ROOT / "README.md", tmp_path)
     page = shutil.copytree(ROOT / "docs", tmp_path / "docs") / "findings.md"
     assert refreshed_pages(tmp_path)[page] == text_of(page)
-    scorecard = tmp_path / "figures/beyond/claims_scorecard.md"
+    scorecard = tmp_path / "figures/beyond/claims_core.md"
     scorecard.write_text(re.sub(r"\d+", "999", text_of(scorecard), count=1), "utf-8")
     assert refreshed_pages(tmp_path)[page] != text_of(page)
 

@@ -1,16 +1,16 @@
 """The commands that read results: report and verify."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import sync_playwright
 
 from swarmelm import paths
+from swarmelm.batch.catalogue import LONG_RUNS, notebook_path, select_notebooks
 from swarmelm.batch.manifest import read_manifests
 from swarmelm.cli import main
 
@@ -119,24 +119,51 @@ def count(kind):
     return sum(item["kind"] == kind for manifest in manifests for item in manifest.items)
 
 
-def test_the_report_has_everything_and_needs_nothing(page):
+def test_the_report_opens_with_the_answer_and_needs_only_its_notebooks(page):
     html = page.read_text(encoding="utf-8")
     headings = re.findall("<h2.*?>(.*?)</h2>", html)
-    assert headings[0] == "Verdicts"
+    assert headings[:2] == ["Terms", "Contents"]
     assert headings[-2:] == ["Readings and errata", "Versions and hardware"]
+    assert html.index("The cooperative PSO paper</strong> claims") < html.index("<img")
+    assert html.index("<img") < html.index("<table") < html.index("<h2")
     assert html.count("<figure>") == count("table") + count("figure")
-    assert not re.findall('(?:src|href)="(?!data:|#)', html)
+    links = re.findall('(?:src|href)="(?!data:|#)(.*?)"', html)
+    assert sorted(links) == sorted(
+        notebook_path(name).as_uri() for name in read_manifests(paths.FIGURES)
+    )
+    assert set(re.findall('href="#(.*?)"', html)) <= set(re.findall('id="(.*?)"', html))
     assert "seed = 0" in html
 
 
+def test_a_report_without_the_long_runs_shows_the_committed_ones_and_says_so(run):
+    assert main(["report", str(run)]) == 0
+    html = (run / "report.html").read_text(encoding="utf-8")
+    assert "The fireworks paper</strong> claims" in html
+    assert html.count("these are the committed results") == len(LONG_RUNS)
+
+
+def test_a_papers_folder_leaves_out_its_long_run():
+    assert len(select_notebooks(["cpso", "fwa"])) == 18
+    assert select_notebooks(["cpso/hidden_nodes"]) == ["cpso/hidden_nodes"]
+    assert set(LONG_RUNS) < set(select_notebooks([]))
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on the PATH")
-def test_the_report_opens_in_a_browser(page, tmp_path):
-    probe = "document.title = [...document.images].filter(i => i.naturalWidth).length"
-    copy = tmp_path / "probe.html"
-    copy.write_bytes(page.read_bytes() + f"<script>onload = () => {probe}</script>".encode())
-    flags = ["headless", "disable-gpu", "no-first-run", "disable-background-networking", "dump-dom"]
-    flags += ["disable-component-update", f"user-data-dir={tmp_path / 'profile'}"]
-    flags += ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = ["chromium", *(f"--{flag}" for flag in flags), copy.as_uri()]
-    shown = subprocess.run(command, capture_output=True, timeout=120).stdout.decode()
-    assert f"<title>{count('figure')}</title>" in shown
+def test_the_report_fits_a_phone_by_day_and_by_night(page):
+    offline = ["--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
+        tab = browser.new_page(viewport={"width": 390, "height": 844})
+        tab.goto(page.as_uri(), timeout=120_000)
+        assert tab.evaluate("[...document.images].filter(i => i.naturalWidth).length") == count(
+            "figure"
+        )
+        assert tab.evaluate("document.documentElement.scrollWidth") == 390
+        for scheme, dark_ink in (("light", True), ("dark", False)):
+            tab.emulate_media(color_scheme=scheme)
+            ink, paper = (
+                int(re.search(r"\d+", tab.evaluate(f"getComputedStyle(document.body).{key}"))[0])
+                for key in ("color", "backgroundColor")
+            )
+            assert (ink < paper) == dark_ink
+            assert abs(ink - paper) > 180
