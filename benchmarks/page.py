@@ -1,22 +1,6 @@
 """Write measured tables into docs/performance.md, between its marker comments."""
 
-import operator
 import re
-from typing import NamedTuple
-
-COMPARISONS = {"at least": operator.ge, "at most": operator.le}
-
-
-class Target(NamedTuple):
-    what: str
-    measured: float
-    comparison: str
-    limit: float
-
-    def row(self):
-        met = COMPARISONS[self.comparison](self.measured, self.limit)
-        goal = f"{self.comparison} {self.limit:g}"
-        return [self.what, self.measured, goal, "met" if met else "**not met**"]
 
 
 def cell(value):

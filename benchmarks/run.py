@@ -85,15 +85,15 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         bench = Bench(options.peers.absolute(), Path(folder))
-        blocks, targets = {"machine": describe_machine(bench)}, []
+        blocks, headlines = {"machine": describe_machine(bench)}, []
         bench.fresh("first_fit")  # compile now, so that no measurement includes it
         for name, section in zip(names, SECTIONS, strict=True):
             if name in (options.only or names):
                 blocks[name], found = section(bench)
-                targets += found
+                headlines += found
                 print(f"{name}\n{blocks[name]}\n", flush=True)
-    blocks["targets"] = table(["", "Measured", "Target", ""], [each.row() for each in targets])
-    print(f"{blocks['targets']}\n\n{blocks['machine']}")
+    blocks["summary"] = table(["", "Measured"], headlines)
+    print(f"{blocks['summary']}\n\n{blocks['machine']}")
     if not options.only:
         page = HERE.parent / "docs" / "performance.md"
         page.write_text(fill(page.read_text(encoding="utf-8"), blocks), encoding="utf-8")

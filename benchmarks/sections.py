@@ -1,4 +1,4 @@
-"""One function for each table of docs/performance.md. Each returns it, and its targets."""
+"""One function for each table of docs/performance.md. Each returns it, and its headlines."""
 
 import subprocess
 import sys
@@ -7,17 +7,15 @@ from functools import partial
 from operator import itemgetter
 from statistics import geometric_mean
 
-import numba
 import numpy as np
 from measure import LARGE_ROWS, regression, seconds
-from page import Target, table
+from page import table
 
 from swarmelm import ELMRegressor, SwarmELMClassifier, SwarmELMRegressor
 from swarmelm.data.curves import draw_curve
 from swarmelm.data.splits import draw_split
 from swarmelm.data.uci import UCI_NAMES
 from swarmelm.elm.compiled import compile_fitness
-from swarmelm.elm.compiled.lanes import LANES, spread, total
 from swarmelm.elm.fitness import Fitness, Rows
 from swarmelm.elm.network import hidden_layer
 from swarmelm.papers.cpso import paper_nodes, uci_table
@@ -31,7 +29,6 @@ PEERS = {
     "normal_equations": "Batched normal equations",
 }
 COOPERATIVE = ("cpso-s", "cpso-h", "gc-cpso-h")
-SIGMOID_FLOPS = 18  # in compiled.activations._sigmoid, less the clamp, rounding, 2^k and scale
 
 
 def _uci(name):
@@ -112,12 +109,12 @@ def peers(bench):
     on_sinc = {peer: cost / sinc["ours"] for peer, cost in sinc.items()}
     mean = {peer: geometric_mean(gains(peer)) for peer in PEERS}
     return table(["", *map(str.title, UCI_NAMES), "sinC"], rows), [
-        Target("PSO fit: speed-up on pyswarms + `pinv`", mean["pyswarms"], "at least", 20),
-        Target("The same, on the worst data set", min(gains("pyswarms")), "at least", 12),
-        Target("PSO fit: speed-up on a `pinv` loop", mean["pinv_loop"], "at least", 10),
-        Target("PSO fit: speed-up on normal equations", mean["normal_equations"], "at least", 2),
-        Target("Fireworks: speed-up on niapy + `pinv`", on_sinc["niapy"], "at least", 40),
-        Target("Fireworks: speed-up on a `pinv` loop", on_sinc["pinv_loop"], "at least", 20),
+        ("PSO fit: speed-up on pyswarms + `pinv`", mean["pyswarms"]),
+        ("The same, on the worst data set", min(gains("pyswarms"))),
+        ("PSO fit: speed-up on a `pinv` loop", mean["pinv_loop"]),
+        ("PSO fit: speed-up on normal equations", mean["normal_equations"]),
+        ("Fireworks: speed-up on niapy + `pinv`", on_sinc["niapy"]),
+        ("Fireworks: speed-up on a `pinv` loop", on_sinc["pinv_loop"]),
     ]
 
 
@@ -132,43 +129,6 @@ def cooperative(bench):
     by_method = dict(zip(COOPERATIVE, np.transpose(ratios), strict=True))
     rows = [[method.upper(), *ratio] for method, ratio in by_method.items()]
     return table(["", *map(str.title, UCI_NAMES)], rows), []
-
-
-def one_input(bench):
-    split, rows = draw_curve("sinc", np.random.default_rng(0)), []
-    for n_hidden in (10, 20, 30, 50):
-        plain = Fitness(Rows(split.X_train, split.y_train[:, None]), None, n_hidden, "train")
-        ours, theirs = _fireworks_cost(split, n_hidden, 3), _cost(plain, plain, 10, 3)
-        rows.append([n_hidden, ours * 1e6, theirs * 1e6, theirs / ours])
-    return table(["Nodes", "Whole fit, µs", "Plain fitness, µs", "Speed-up"], rows), []
-
-
-@numba.njit
-def _multiply_adds(count, x):
-    """Run 12 x ``count`` independent multiply-adds on full registers, touching no memory."""
-    a, b, c, d = spread(x), spread(x + 1), spread(x + 2), spread(x + 3)
-    e, f, g, h, i, j, k, m = a + 4, b + 4, c + 4, d + 4, a + 8, b + 8, c + 8, d + 8
-    for _ in range(count):
-        a, b, c, d, e, f = a * x + x, b * x + x, c * x + x, d * x + x, e * x + x, f * x + x
-        g, h, i, j, k, m = g * x + x, h * x + x, i * x + x, j * x + x, k * x + x, m * x + x
-    return total(a + b + c + d + e + f + g + h + i + j + k + m)
-
-
-def peak_share(bench):
-    problems = {name.title(): _uci(name)[1] for name in UCI_NAMES}
-    problems["20,000 x 10, 200 nodes"] = _synthetic(20_000, 10, 200)
-    count, rows = 1_000_000, []
-    for name, fitness in problems.items():
-        peak = 24 * LANES * count / seconds(lambda: _multiply_adds(count, 0.5), 30)
-        (n, d), k, m = fitness.train.X.shape, fitness.n_hidden, fitness.train.T.shape[1]
-        m, n_val = 1 if m == 2 else m, len(fitness.validation.X)
-        algebra = 2 * (n + n_val) * k * (d + m) + n * k * (k + 1) + k**3 / 3 + 2 * k * k * m
-        flops = algebra + SIGMOID_FLOPS * (n + n_val) * k
-        cost = _cost(compile_fitness(fitness), fitness, *((160, 50) if n < 1000 else (8, 5)))
-        shares = (f"{work / cost / peak:.0%}" for work in (flops, algebra))
-        rows.append([name, cost * 1e6, flops / cost / 1e9, peak / 1e9, *shares])
-    header = ["", "Kernel, µs", "GFLOP/s", "Peak, GFLOP/s", "Share", "Share without the sigmoid"]
-    return table(header, rows), []
 
 
 def larger_data(bench):
@@ -187,8 +147,8 @@ def larger_data(bench):
         growth.append(per_row[-1] / per_row[0])
     header = ["Inputs", "Nodes", "Rows", "An evaluation, ms", "A row, ns", "Speed-up on plain"]
     return table(header, rows), [
-        Target("Larger data: least speed-up on the plain fitness", min(gains), "at least", 1),
-        Target("Cost of a row at 100,000 rows over 1,000, worst", max(growth), "at most", 1.5),
+        ("Larger data: least speed-up on the plain fitness", min(gains)),
+        ("Cost of a row at 100,000 rows over 1,000, worst", max(growth)),
     ]
 
 
@@ -200,7 +160,7 @@ def search_memory(bench):
     ]
     growth = max(many / few for n_rows, _, few, many in rows if n_rows == 100_000)
     return table(["Rows", "Nodes", "8 particles, MB", "128 particles, MB"], rows), [
-        Target("Memory on 100,000 rows, 128 particles over 8", growth, "at most", 1.5)
+        ("Memory on 100,000 rows, 128 particles over 8", growth)
     ]
 
 
@@ -214,9 +174,9 @@ def plain_elm(bench):
     runs.append(("swarmelm", 1_000_000, million))
     rows = [[name, n_rows, run["seconds"], run["megabytes"]] for name, n_rows, run in runs]
     return table(["", "Rows", "Seconds", "Extra memory, MB"], rows), [
-        Target("Plain ELM: speed-up on hpelm", theirs["seconds"] / ours["seconds"], "at least", 1),
-        Target("Plain ELM: extra MB", ours["megabytes"], "at most", 145),
-        Target("Plain ELM: extra MB on a million rows", million["megabytes"], "at most", 145),
+        ("Plain ELM: speed-up on hpelm", theirs["seconds"] / ours["seconds"]),
+        ("Plain ELM: extra MB", ours["megabytes"]),
+        ("Plain ELM: extra MB on a million rows", million["megabytes"]),
     ]
 
 
@@ -231,7 +191,7 @@ def ill_conditioned(bench):
     theirs = bench.peer("hpelm_error", len(X), *(part.tolist() for part in layer))
     row = [np.format_float_scientific(np.linalg.cond(H), 0, trim="-"), truth, ours, theirs]
     return table(["cond(H)", "NumPy's `lstsq`", "swarmelm", "hpelm"], [row]), [
-        Target("Ill-conditioned ELM: RMSE over `lstsq`'s", ours / truth, "at most", 1.001)
+        ("Ill-conditioned ELM: RMSE over `lstsq`'s", ours / truth)
     ]
 
 
@@ -245,8 +205,8 @@ def threads(bench):
     one, two = np.min(turns, axis=0)
     differing = int(np.sum(models[0].predict(X) != models[1].predict(X)))
     return table(["`n_jobs=1`, s", "`n_jobs=2`, s"], [[one, two]]), [
-        Target("Two threads: speed-up", one / two, "at least", 1.7),
-        Target("Two threads: predictions that differ", differing, "at most", 0),
+        ("Two threads: speed-up", one / two),
+        ("Two threads: predictions that differ", differing),
     ]
 
 
@@ -266,16 +226,14 @@ def start_up(bench):
         ["Python alone", wall("-c", "pass")],
     ]
     return table(["", "Seconds"], rows), [
-        Target("Functions compiled on a second start", second["compiled"], "at most", 0),
-        Target("`swarmelm --help`, seconds", helping, "at most", 0.3),
+        ("Functions compiled on a second start", second["compiled"]),
+        ("`swarmelm --help`, seconds", helping),
     ]
 
 
 SECTIONS = (
     peers,
     cooperative,
-    one_input,
-    peak_share,
     larger_data,
     search_memory,
     plain_elm,

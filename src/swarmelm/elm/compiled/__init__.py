@@ -1,4 +1,4 @@
-"""The compiled twin of ``elm.fitness.Fitness``. docs/performance.md explains the paths."""
+"""The compiled twin of ``elm.fitness.Fitness``. docs/compiled-fitness.md explains it."""
 
 from swarmelm.elm.compiled.dispatch import CompiledFitness, compile_fitness
 
