@@ -68,7 +68,7 @@ def fwa_claims(results: FireworksResults, draws: int = FWA_TRIALS) -> Iterator[C
     unleaked, leaky = (list(_rows(_under(results, reading), draws)) for reading in fwa.READINGS)
     for row, leaked in zip(unleaked, leaky, strict=True):
         leak = leaked.finding if leaked.finding != row.finding else ("", None)
-        yield Claim("FWA", *row[:4], *row.finding, *leak, row.core)
+        yield Claim("FWA", *row[:4], *row.finding, leak[0], leak[1], row.core)
     yield from internal_checks()
 
 
