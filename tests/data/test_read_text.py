@@ -316,6 +316,12 @@ def test_refused(read, content, message):
         read(content)
 
 
+@pytest.mark.parametrize("options", [{"decimal": ";"}, {"skip_rows": -1}])
+def test_a_bad_option_is_named(read, options):
+    with pytest.raises(ValueError, match=r"--(decimal|skip-rows) must be"):
+        read(CLEAN, **options)
+
+
 def test_a_number_can_stand_for_missing(read):
     assert read("a,b\n-999.0,1\n2,2\n", missing=["-999"])["a"].isna().tolist() == [True, False]
 
@@ -408,13 +414,19 @@ def test_a_fault_in_a_long_file_gets_its_line(read, monkeypatch, line, message):
         read(amid(line))
 
 
+def test_empty_cells_count_towards_the_limit(read, monkeypatch):
+    monkeypatch.setattr(raw, "MAX_CELLS", 30)
+    with pytest.raises(ValueError, match="10 rows of 4 columns"):
+        read("1,,,2\n,3,,4\n" * 5)
+
+
 def test_limits(read, monkeypatch):
     monkeypatch.setattr(raw, "MAX_TEXT_CELLS", 23)
-    with pytest.raises(ValueError, match="limit is 23 cells"):
+    with pytest.raises(ValueError, match="7 rows of 4 columns; the limit is 3 rows of that width"):
         read(CLEAN)
     monkeypatch.setattr(raw, "MAX_TEXT_CELLS", 7 * (4 + 3))
     assert len(read(CLEAN)) == 6
-    with pytest.raises(ValueError, match="less 3 for each row"):
+    with pytest.raises(ValueError, match="limit is 7 rows"):
         read(CLEAN + ROWS[0])
     monkeypatch.setattr(formats, "MAX_BYTES", 1000)
     for content in (b"1,2\n" * 500, gzip.compress(b"1,2\n" * 500)):

@@ -19,10 +19,6 @@ _LEVELS = re.compile(rf"\{{((?:{_QUOTED}|[^}}])*)")
 _WEIGHT = re.compile(r"(?<=[^\s,])[\s,]*\{\s*[\d.eE+-]+\s*\}$")
 
 
-def is_arff(text: str) -> bool:
-    return bool(re.search(r"(?im)^[ \t]*@attribute[ \t]", text[:1_000_000]))
-
-
 def read_arff(text: str) -> RawTable:
     bare = (_COMMENT.sub(r"\1", line) if "%" in line else line for line in text.split("\n"))
     lines = ((number, line) for number, line in enumerate(map(str.strip, bare), 1) if line)
@@ -37,7 +33,7 @@ def read_arff(text: str) -> RawTable:
             written.append(_unquoted(attribute[1]))
             kinds.append(attribute[2])
         elif keyword in ("@input", "@inputs", "@output", "@outputs"):
-            roles[keyword.removesuffix("s")] = list(filter(None, _values(line[len(keyword) :])))
+            roles[keyword.removesuffix("s")] = list(filter(None, _split(line[len(keyword) :])))
         elif kinds and kinds[-1].startswith("{") and "}" not in kinds[-1]:
             kinds[-1] += f" {line}"
     body = list(lines)
@@ -48,7 +44,7 @@ def read_arff(text: str) -> RawTable:
     # A sparse row leaves out zeros, and for a nominal attribute its first value.
     levels = list(map(_levels, kinds))
     zeros = [values[0] if values else "0" for values in levels]
-    grid = np.array([_row(number, line, zeros) for number, line in body], dtype=object)
+    grid = np.fromiter((_row(*line, zeros) for line in body), (object, (len(zeros),)), len(body))
     names = column_names(written)
     table = RawTable(dict(zip(names, grid.T, strict=True)), [n for n, _ in body], separator=",")
     for name, kind, declared, cells in zip(names, kinds, levels, grid.T, strict=True):
@@ -74,8 +70,8 @@ def read_arff(text: str) -> RawTable:
 def _levels(kind: str) -> list[str]:
     """A nominal attribute's values. Weka parts them at spaces too, but KEEL does not."""
     inside = match[1] if (match := _LEVELS.match(kind)) else ""
-    split = _values if "," in re.sub(_QUOTED, "", inside) else _words
-    return list(filter(None, split(inside)))
+    pattern = _VALUE if "," in re.sub(_QUOTED, "", inside) else _WORD
+    return list(filter(None, _split(inside, pattern)))
 
 
 def _row(number: int, line: str, zeros: list[str]) -> list[str]:
@@ -89,20 +85,16 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
                 raise ValueError(f"line {number} has {shown(entry)}, which is no attribute's value")
             cells[int(pair[1])] = _unquoted(pair[2])
         return cells
-    cells = _words(line)
+    cells = _split(line, _WORD)
     if len(cells) != len(zeros):  # Other programs write empty values, and spaces without quotes.
-        cells = _values(line.removesuffix(",") if line.count(",") == len(zeros) else line)
+        cells = _split(line.removesuffix(",") if line.count(",") == len(zeros) else line)
     if len(cells) != len(zeros):
         raise ValueError(f"line {number} has {len(cells)} values for {len(zeros)} attributes")
     return cells
 
 
-def _words(line: str) -> list[str]:
-    return [_unquoted(word) for word in _WORD.findall(line)]
-
-
-def _values(line: str) -> list[str]:
-    return [_unquoted(value.strip()) for value in _VALUE.findall(line + ",")]
+def _split(line: str, pattern: re.Pattern[str] = _VALUE) -> list[str]:
+    return [_unquoted(value.strip()) for value in pattern.findall(line + ",")]
 
 
 def _unquoted(value: str) -> str:

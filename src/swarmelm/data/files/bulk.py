@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import csv, parquet
+from pyarrow import compute, csv, parquet
 
 from swarmelm.data.files.layout import find_table
 from swarmelm.data.files.names import column_names
@@ -40,18 +39,15 @@ def read_parquet(content: bytes) -> RawTable:
 def read_bulk(text: str, options: Options) -> RawTable | None:
     """Find the layout in the first and last lines, and let Arrow parse the rows between.
 
-    Return None for a short text, and for one whose rows are not all alike.
+    Return None for a short text. Rows that are not all alike give None or a ValueError.
     """
     head = "".join(re.findall(r".*\n", text[: text.find("\n", _LONG // 4) + 1])[:100])
     tail = text[text.rfind("\n", 0, -2000) + 1 :]
     if len(text) < max(_LONG, len(head) + len(tail)):
         return None
-    try:
-        rows, separator = split_rows(head + tail.rstrip(), options)
-        table = find_table(rows, options, separator)
-        mark, numeric = _plain_columns(reader := ColumnReader(table, options))
-    except ValueError:
-        return None
+    rows, separator = split_rows(head + tail.rstrip(), options)
+    table = find_table(rows, options, separator)
+    mark, numeric = _plain_columns(reader := ColumnReader(table, options))
     first, names, (last, cells) = table.lines[0], list(table.columns), rows[-1]
     n_rows = text.count("\n") - tail.count("\n", len(tail.rstrip())) + 2 - first
     check_size(n_rows, len(names))
@@ -61,12 +57,12 @@ def read_bulk(text: str, options: Options) -> RawTable | None:
         return None
 
     ignored = [f" {j}" for j in range(len(cells) - len(names))]  # No name starts with a space.
-    words, block = pa.dictionary(pa.int32(), pa.string()), _LONG + 1000 * len(names)
+    block = _LONG + 1000 * len(names)
     how = (
         csv.ReadOptions(use_threads=False, block_size=8 * block, column_names=ignored + names),
         csv.ParseOptions(delimiter=separator),
         csv.ConvertOptions(
-            column_types={name: pa.float64() if name in numeric else words for name in names},
+            column_types={name: "float64" if name in numeric else "string" for name in names},
             include_columns=names,
             null_values=reader.missing,
             decimal_point=mark,
@@ -76,12 +72,11 @@ def read_bulk(text: str, options: Options) -> RawTable | None:
     start, done = sum(len(line) + 1 for line in head.split("\n")[: first - 1]), 0
     while start < len(text):  # Block by block, so that the table is in memory only once.
         end = text.find("\n", start + block, -len(tail)) + 1 or len(text)
-        try:
-            parsed = csv.read_csv(pa.py_buffer(text[start:end].encode()), *how)
-        except ValueError:
-            return None
+        parsed = csv.read_csv(pa.py_buffer(text[start:end].encode()), *how)
         for name, part in zip(names, parsed.columns, strict=True):
-            columns[name][done : done + len(part)] = part if name in numeric else _stripped(part)
+            if name not in numeric:  # Through a dictionary, equal words share one object.
+                part = compute.utf8_trim_whitespace(part).dictionary_encode().to_pandas()
+            columns[name][done : done + len(part)] = part
         start, done = end, done + len(parsed)
     # The sample's last row shows whether Arrow took the quotes as the reader of short files does.
     differs = any(columns[n][-1] != table.columns[n][-1] for n in names if n not in numeric)
@@ -90,11 +85,6 @@ def read_bulk(text: str, options: Options) -> RawTable | None:
     if done != n_rows or differs or ("" in cells and any(sums)):
         return None
     return replace(table, columns=columns, lines=range(first, first + n_rows))
-
-
-def _stripped(words: Any) -> np.ndarray:
-    words = words.combine_chunks()
-    return np.array([word.strip() for word in words.dictionary.to_pylist()], object)[words.indices]
 
 
 def _plain_columns(reader: ColumnReader) -> tuple[str, set[str]]:

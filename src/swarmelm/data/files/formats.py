@@ -6,7 +6,7 @@ import io
 import lzma
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
@@ -25,39 +25,34 @@ _COMPRESSIONS = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name before the message of a ValueError."""
+def open_table(path: Path, options: Options) -> Iterator[RawTable]:
+    """The file's table. An error, in reading it or in using it, begins with the file's name."""
     try:
-        yield
-    except ValueError as error:
-        raise ValueError(f"{path.name}: {error}") from None
-
-
-def read_raw(path: Path, options: Options) -> RawTable:
-    table = _read_file(path, options)
-    if options.target_file is not None:
-        with naming(Path(options.target_file)):
+        table = _read_file(path, options)
+        if options.target_file is not None:
             _add_targets(table, Path(options.target_file), options)
-    return table
+        yield table
+    except (ValueError, UnsuitableFileError) as error:
+        raise ValueError(f"{path.name}: {error}") from None
 
 
 def _add_targets(table: RawTable, path: Path, options: Options) -> None:
     like = replace(options.like, numeric=options.like.targets, categories={}, columns=())
     separator = table.separator if table.separator in (";", "\t") else None  # Then 1,5 is 1.5.
     how = Options(header=options.header, encoding=options.encoding, separator=separator, like=like)
-    other = _read_file(path, how)
-    if len(other.lines) != len(table.lines):
-        raise ValueError(
-            f"it has {len(other.lines)} rows for {len(table.lines)} rows of inputs; "
-            "they must match one to one (see --header and --no-header)"
-        )
+    with open_table(path, how) as other:
+        if len(other.lines) != len(table.lines):
+            raise ValueError(
+                f"it has {len(other.lines)} rows for {len(table.lines)} rows of inputs; "
+                "they must match one to one (see --header and --no-header)"
+            )
     if not other.has_header:  # Its columns go by position, so a space keeps a taken name apart.
         names = chain(like.targets, (f"target{number}" for number in count(1)))
         apart = (name + " " * (name in table.columns) for name in names)
         other.rename(dict(zip(other.columns, apart, strict=False)))
     for name in sorted(other.columns.keys() & table.columns.keys()):
         if (other.columns.pop(name) != table.columns[name]).any():  # An id shows the rows' order.
-            raise ValueError(f"its column {shown(name)} differs from that beside the inputs")
+            raise ValueError(f"its column {shown(name)} differs from that in {path.name}")
     table.targets = list(other.columns)
     table.columns |= other.columns
     table.declared = other.declared | table.declared
@@ -92,9 +87,6 @@ def _read_file(path: Path, options: Options) -> RawTable:
 
 
 def _read_bytes(path: Path) -> bytes:
-    too_large = ValueError(f"it holds more than the limit of {MAX_BYTES // 10**6} MB")
-    if path.stat().st_size > MAX_BYTES:
-        raise too_large
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     for magic, module in _COMPRESSIONS.items():
@@ -102,7 +94,7 @@ def _read_bytes(path: Path) -> bytes:
             with _parsing("compressed file"), module.open(io.BytesIO(content)) as file:
                 content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
-        raise too_large
+        raise ValueError(f"it holds more than the limit of {MAX_BYTES // 10**6} MB")
     return content
 
 
@@ -126,11 +118,12 @@ def _read_text(text: str, options: Options) -> RawTable:
         raise ValueError("it is empty")
     if text.startswith("version https://git-lfs"):
         raise ValueError("it is a Git LFS pointer, not the data; fetch that with git lfs pull")
-    if arff.is_arff(text):
+    if re.search(r"(?im)^[ \t]*@attribute[ \t]", text[:1_000_000]):
         return arff.read_arff(text)
     if options.separator is None and libsvm.is_libsvm(text):
         return libsvm.read_libsvm(text)
-    if table := read_bulk(text, options):
-        return table
+    with suppress(ValueError):  # The reading cell by cell copes, or names the line at fault.
+        if table := read_bulk(text, options):
+            return table
     rows, separator = split_rows(text, options)
     return find_table(rows, options, separator)

@@ -61,8 +61,9 @@ def find_table(every_row: list[Row], options: Options, separator: str | None = N
     table.lines = [line for line, _ in body]
     table.has_header = names is not None
     _fill_columns(table, names or [""] * width, body)
-    used, inside = {header_line, *table.lines}, range(header_line, body[-1][0])
-    if skipped := [n for n, cells in every_row if n not in used and (cells or n in inside)]:
+    used, inside = np.zeros(every_row[-1][0] + 1, bool), range(header_line, body[-1][0])
+    used[table.lines] = used[header_line] = True  # A set of the lines would weigh 50 bytes a row.
+    if skipped := [n for n, cells in every_row if not used[n] and (cells or n in inside)]:
         where = listed(skipped, form=str)
         table.notes.append(f"skipped as blank, title, units or footer: {table.row_word} {where}")
     return table
@@ -80,7 +81,7 @@ def _has_row_names(body: list[Row], separator: str | None) -> bool:
 
 
 def _fill_columns(table: RawTable, names: list[Cell], body: list[Row]) -> None:
-    grid = np.array([cells for _, cells in body], dtype=object)
+    grid = np.fromiter((cells for _, cells in body), (object, (len(names),)), len(body))
     # Without a header a column's position is its name, so even an empty one keeps its place.
     used = [j for j, n in enumerate(names) if n != "" or not table.has_header or any(grid[:, j])]
     if table.has_header and names[used[0]] in ("", "Unnamed: 0") and len(used) > 1:
@@ -118,9 +119,10 @@ def _without_repeats(rows: list[Row], names: list[Cell] | None) -> list[Row]:
         return rows
     folded = [str(name).lower() for name in names]
     kept: list[Row] = []
-    for line, cells in rows:
+    for row in rows:
+        cells = row[1]
         if str(cells[0]).lower() != folded[0] or [str(cell).lower() for cell in cells] != folded:
-            kept.append((line, cells))
+            kept.append(row)
             continue
         while kept and len(names) > 2 and _is_remark(kept[-1][1]):
             kept.pop()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from swarmelm.data.files.cells import CURRENCIES, read_number
-from swarmelm.data.files.formats import naming, read_raw
+from swarmelm.data.files.formats import open_table
 from swarmelm.data.files.names import counted, listed, match_name, name_key, shown
 from swarmelm.data.files.raw import Options, RawTable, Schema
 from swarmelm.data.files.values import ColumnReader, as_written, category_key
@@ -28,10 +28,9 @@ def read_like(
         schema = replace(schema, categories={**schema.categories, schema.targets[0]: list(labels)})
     elif labels is not None:
         schema = replace(schema, numeric=[*schema.numeric, *schema.targets])
-    with naming(path):
-        if not (schema.has_header or schema.numeric or options.header):
-            options = replace(options, header=False)  # a few rows of words cannot tell
-        raw = read_raw(path, options)
+    if not (schema.has_header or schema.numeric or options.header):
+        options = replace(options, header=False)  # a few rows of words cannot tell
+    with open_table(path, options) as raw:
         if not schema.has_header and not raw.has_header:
             _name_by_position(raw, options)
         if raw.absent_is_zero:

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from swarmelm.data.files.formats import naming, read_raw
+from swarmelm.checks import check_choice
+from swarmelm.data.files.formats import open_table
 from swarmelm.data.files.matching import read_like, with_target
 from swarmelm.data.files.names import counted, listed, shown
-from swarmelm.data.files.raw import Column, Options, Schema, Style, as_tuple
+from swarmelm.data.files.raw import Column, Options, RawTable, Schema, Style, as_tuple
 from swarmelm.data.files.table import holds_classes, is_free_text, split_target
 from swarmelm.data.files.values import ColumnReader, as_written, is_whole
 
@@ -110,19 +111,16 @@ def load_problem(
     in ``keep``. ``task`` is "classification" or "regression"; by default the target tells.
     The columns ``aside``, such as groups, are kept apart from X. A ``series`` needs no inputs.
     """
-    if task not in (None, *TASKS):
-        raise ValueError(f"task must be 'classification' or 'regression', not {task!r}")
+    check_choice("task", task, (*TASKS, None))
     path, options = Path(path), Options(as_tuple(target), **reader_options)
-    with naming(path):
-        raw = read_raw(path, options)
+    with open_table(path, options) as raw:
         apart = [raw.find(column, "the column") for column in as_tuple(aside)]
         dropped = [name for c in options.drop if (name := raw.find(c, "--drop")) not in apart]
         reader = ColumnReader(raw, replace(options, drop=dropped))
         X, y, doubt = split_target(path, reader, task, 0 if series else 1)
-        X.attrs, notes = {}, raw.notes
-        notes[:0] = [doubt] if doubt else []
+        raw.notes[:0] = [doubt] if doubt else []
         if not raw.has_header:
-            notes.append("no header was found, so columns go by position from 0 (see --target)")
+            raw.notes.append("no header was found, so columns go by position from 0 (see --target)")
         for name in set(apart).difference(X):
             raise ValueError(f"{shown(name)} is no input, so it cannot be set aside")
         left_out = _unusable(X, reader, {raw.find(column, "--keep") for column in as_tuple(keep)})
@@ -135,12 +133,11 @@ def load_problem(
                 f"and at least {MIN_ROWS} are needed"
             )
         if y.ndim == 1:
-            y, task = _checked_target(y, task, list(raw.columns), notes)
+            y, task = _checked_target(y, task, raw)
         elif task == "classification" or any(dtype.kind == "O" for dtype in y.dtypes):
             raise ValueError("several targets must be numbers; for classes, fit a model for each")
         else:
-            task = "regression"
-            y = y.apply(lambda one: _checked_target(one, task, list(raw.columns), notes)[0])
+            y, task = y.apply(lambda one: _checked_target(one, "regression", raw)[0]), "regression"
         if len(left_out) == X.shape[1] and not series:
             reasons = "; ".join(f"{shown(name)}: {why}" for name, why in list(left_out.items())[:8])
             raise ValueError(f"no column is left to learn from ({reasons})")
@@ -160,18 +157,16 @@ def load_problem(
         dict.fromkeys(dropped, "--drop") | left_out,
         spellings,
         tuple(map(str, options.missing)),
-        tuple(notes),
+        tuple(raw.notes),
         replace(raw.style, not_missing=options.not_missing, separator=options.separator),
         X[[name for name, why in left_out.items() if why not in ("empty", "set aside")]],
         X[apart],
     )
 
 
-def _checked_target(
-    y: pd.Series, task: str | None, columns: list[str], notes: list[str]
-) -> tuple[pd.Series, str]:
+def _checked_target(y: pd.Series, task: str | None, raw: RawTable) -> tuple[pd.Series, str]:
     name, counts = shown(y.name), y.value_counts()
-    choose = f"choose another with --target from {listed(columns, 30)}"
+    choose = f"choose another with --target from {listed(raw.columns, 30)}"
     if len(counts) == 1:
         raise ValueError(f"the target {name} has only one class or value, {shown(y[0])}; {choose}")
     if y.dtype.kind == "M" or is_free_text(y):
@@ -180,7 +175,7 @@ def _checked_target(
     if task is None:
         task = "classification" if holds_classes(y) else "regression"
         if y.dtype.kind in "iuf" and 2 < len(counts) <= 30 and (y == y.round()).all():
-            notes.append(
+            raw.notes.append(
                 f"the target has {len(counts)} whole values; --task sets how they are treated"
             )
     if task == "regression":
@@ -195,7 +190,7 @@ def _checked_target(
             f"pass --task regression, or {choose}"
         )
     if (counts == 1).any():
-        notes.append(f"classes with a single row: {listed(counts.index[counts == 1])}")
+        raw.notes.append(f"classes with a single row: {listed(counts.index[counts == 1])}")
     return y, task
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from swarmelm.checks import check_choice, check_count
 from swarmelm.data.files.names import listed, match_name, name_key
 
 MAX_BYTES = 500_000_000
 MAX_CELLS = 50_000_000
-MAX_TEXT_CELLS = 45_000_000  # where each cell is first a Python object, of some 110 bytes
+MAX_TEXT_CELLS = 60_000_000  # where each cell is first a Python object; this much fits in 6 GB
 MAX_COLUMNS = 100_000
 
 Cell = str | float  # a float where the format itself stored a number
@@ -17,7 +18,7 @@ Row = tuple[int, list[Cell]]  # its line in the file, and its cells
 Column = str | int  # a name, or a position from 0
 
 
-class UnsuitableFileError(ValueError):
+class UnsuitableFileError(Exception):
     """A refusal of a sound file, as opposed to a library's error on a damaged one."""
 
 
@@ -71,10 +72,8 @@ class Options:
     like: Schema = field(default_factory=Schema)
 
     def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise ValueError(f"--decimal must be '.' or ',', not {self.decimal!r}")
-        if self.skip_rows < 0:
-            raise ValueError(f"--skip-rows must be 0 or more, not {self.skip_rows}")
+        check_choice("--decimal", self.decimal, (".", ",", None))
+        check_count("--skip-rows", self.skip_rows, 0)
         for name in ("target", "missing", "not_missing", "categorical", "drop"):
             object.__setattr__(self, name, as_tuple(getattr(self, name)))
 
@@ -135,8 +134,8 @@ def check_size(n_rows: int, n_columns: int, *, as_text: bool = False) -> None:
     size = f"the table has {n_rows:,} rows of {n_columns:,} columns; the limit is"
     if n_columns > MAX_COLUMNS or n_rows * n_columns > MAX_CELLS:
         raise UnsuitableFileError(f"{size} {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells")
-    if as_text and n_rows * (n_columns + 3) > MAX_TEXT_CELLS:
+    if as_text and n_rows > (most := MAX_TEXT_CELLS // (n_columns + 3)):
         raise UnsuitableFileError(
-            f"{size} {MAX_TEXT_CELLS:,} cells, less 3 for each row "
-            f"({MAX_CELLS:,} in Parquet, or in a CSV file of whole rows only)"
+            f"{size} {most:,} rows of that width ({MAX_CELLS:,} cells in Parquet, "
+            "or in a CSV file of whole rows only)"
         )

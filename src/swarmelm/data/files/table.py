@@ -7,10 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from swarmelm.data.files.formats import naming, read_raw
+from swarmelm.data.files.formats import open_table
 from swarmelm.data.files.header import TARGET_NAME
 from swarmelm.data.files.names import listed, shown
 from swarmelm.data.files.raw import Column, Options, RawTable, as_tuple
@@ -64,11 +63,12 @@ def read_table(
     ValueError
         If the file is empty, ragged, ambiguous or too large, or holds an infinity.
     """
-    with naming(Path(path)):
-        reading = Options(as_tuple(target), **options)
-        X, y, doubt = split_target(Path(path), ColumnReader(read_raw(Path(path), reading), reading))
+    path, reading = Path(path), Options(as_tuple(target), **options)
+    with open_table(path, reading) as raw:
+        X, y, doubt = split_target(path, ColumnReader(raw, reading))
+    X.attrs["notes"] = raw.notes
     if doubt:
-        warnings.warn(f"{Path(path).name}: {doubt}", stacklevel=2)
+        warnings.warn(f"{path.name}: {doubt}", stacklevel=2)
     return X, y
 
 
@@ -97,13 +97,10 @@ def split_target(
     if not targets:
         name, doubt = _default_target(path, raw, columns)
         targets = [name]
-    y = [columns.pop(name) for name in targets]
-    X = pd.DataFrame(columns, y[0].index, copy=False)
-    X.attrs["notes"] = raw.notes
-    if len(y) > 1:
-        return X, pd.concat(y, axis=1), doubt
-    classifies = task == "classification" or (task is None and holds_classes(y[0]))
-    return X, reader.as_labels(y[0]) if classifies else y[0], doubt
+    y = pd.concat(map(columns.pop, targets), axis=1).squeeze(axis=1)
+    if y.ndim == 1 and (task == "classification" if task else holds_classes(y)):
+        y = reader.as_labels(y)
+    return pd.DataFrame(columns, y.index, copy=False), y, doubt
 
 
 def _read_labels(reader: ColumnReader, name: str) -> pd.Series:
@@ -116,16 +113,13 @@ def _read_labels(reader: ColumnReader, name: str) -> pd.Series:
 
 def holds_classes(column: pd.Series) -> bool:
     """Whether a target is text, has two values, or has a few whole numbers that recur."""
-    if column.dtype.kind == "f" and column[:100].nunique() > 2 and (column[:100] % 1).any():
-        return False  # Counting the values of a long column would take longer than reading it.
-    counts = column.value_counts()
-    if column.dtype.kind not in "iuf" or len(counts) <= 2:
+    if column.dtype.kind not in "iuf" or (distinct := column.nunique()) <= 2:
         return True
-    values = counts.index.to_numpy(float)
-    if (values != np.round(values)).any() or len(counts) > counts.sum() / 3:
+    if distinct > column.count() / 3 or (column % 1).any():
         return False
-    numbered = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
-    return len(counts) <= 10 or bool(numbered and counts.min() >= max(5, counts.max() / 5))
+    counts = column.value_counts()
+    numbered = column.min() in (0, 1) and column.max() - column.min() == distinct - 1
+    return distinct <= 10 or bool(numbered and counts.min() >= max(5, counts.max() / 5))
 
 
 def is_free_text(column: pd.Series) -> bool:

@@ -5,10 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import islice, tee
 
 import chardet
 
-from swarmelm.data.files.cells import filled, is_number
+from swarmelm.data.files.cells import is_number
 from swarmelm.data.files.layout import usual_width
 from swarmelm.data.files.names import name_key, shown
 from swarmelm.data.files.raw import Cell, Options, Row, check_size
@@ -20,6 +21,7 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "comma": ",", "se
 _ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "gb18030"]
 _OTHER_SCRIPTS = ["cp1251", "cp1253", "cp932"]  # Cyrillic, Greek and Japanese
 _SAMPLE_BYTES = 1_000_000
+_LINE = re.compile(r"(?m)^.*")  # A list of all the lines would hold the text a second time.
 _QUOTED_ROW = re.compile(r'(?=.*[,;\t])"(?:[^"]|"")*"')
 _WORD = re.compile(r"""\s*(?:"((?:[^"]|"")*)"(?!\S)|'([^']*)'(?!\S)|(\S+))""")
 
@@ -70,8 +72,8 @@ def split_rows(text: str, options: Options) -> tuple[list[Row], str]:
     if len(separator) != 1 or separator == '"':
         raise ValueError(f"--separator must be one character, 'tab' or 'space', not {separator!r}")
     # An oversized table is refused before its cells fill the memory.
-    widths = [len(filled(cells)) for _, cells in _rows(head, separator, strict=False)]
-    check_size(text.count("\n") - text.count("\n\n"), max(widths, default=0), as_text=True)
+    width = usual_width(list(_rows(head, separator, strict=False)))
+    check_size(text.count("\n") - text.count("\n\n"), width, as_text=True)
     rows = list(_rows(text, separator, strict=True))
     if separator == SPACES:
         _mend_spaced_header(rows, head.split("\n"))
@@ -106,19 +108,20 @@ def _mend_spaced_header(rows: list[Row], lines: list[str]) -> None:
 
 
 def _rows(text: str, separator: str, strict: bool) -> Iterator[Row]:
-    lines = text.removesuffix("\n").split("\n")
+    lines = (line[0] for line in _LINE.finditer(text, 0, len(text) - text.endswith("\n")))
     if separator == SPACES:
         yield from enumerate(map(_split_at_spaces, lines), 1)
         return
     delimiter = "\x1f" if separator == _ONE_COLUMN else separator
     read = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
-    reader = read(line + "\n" for line in lines)
+    ahead, behind = tee(lines)
+    reader = read(line + "\n" for line in ahead)
     number, has_apostrophes = 1, "'" in text
     try:
         for cells in reader:
+            record = "\n".join(islice(behind, reader.line_num + 1 - number))
             if strict and "\n" in "".join(cells):
                 # An open quote swallows lines. Strict mode finds it, but refuses `"a" ,` too.
-                record = "\n".join(lines[number - 1 : reader.line_num])
                 list(read([re.sub(r'" +', '"', record)], strict=True))
             cells = [cell.strip() for cell in cells]
             if has_apostrophes:  # Weka quotes with them
