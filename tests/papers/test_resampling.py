@@ -77,5 +77,5 @@ def test_the_parts_of_a_claim_are_judged_on_the_same_studies():
 def test_an_inconclusive_mean_names_its_limit_and_has_no_probability():
     row = explained(same_mean(80 + 10 * stats.zscore(NORMAL[::100], ddof=1), 80, 5, 50), core=False)
     assert (row["verdict"], row["core"]) == ("inconclusive", False)
-    assert "published mean's own sampling error is 5%" in row["limited_by"]  # 0.5 of 10.5
+    assert "published mean's own sampling error makes 5%" in row["limited_by"]  # 0.5 of 10.5
     assert np.isnan(row["replication_probability"])

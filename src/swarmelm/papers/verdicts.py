@@ -90,8 +90,9 @@ def same_mean(ours: Any, mean: float, sd: float | None, trials: int) -> Evidence
         freedom = error**4 / np.sum(variances**2 / [len(ours) - 1, trials - 1])  # Welch
     margin = MEAN_MARGIN * sd * np.sqrt(2 / trials)
     limit = (
-        f"The gap is {gap / error:.1f} standard errors. The published mean's own sampling error "
-        f"is {variances[1] / error**2:.0%} of their square, and does not shrink with our trials."
+        f"The gap is {gap / error:.1f} standard errors, which settles neither corrected test. "
+        f"The published mean's own sampling error makes {variances[1] / error**2:.0%} of the "
+        "gap's variance, and does not shrink with our trials."
     )
     return Evidence(p_above(margin - gap, error, freedom), 2 * p_above(gap, error, freedom), limit)
 
