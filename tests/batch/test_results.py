@@ -135,9 +135,16 @@ def test_the_report_opens_with_the_answer_and_needs_only_its_notebooks(page):
     assert "seed = 0" in html
 
 
-def test_a_report_without_the_long_runs_shows_the_committed_ones_and_says_so(run):
+def test_a_report_of_one_table_shows_no_other_results(run):
     assert main(["report", str(run)]) == 0
-    html = (run / "report.html").read_text(encoding="utf-8")
+    assert "committed results" not in (run / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_report_of_both_papers_shows_the_committed_long_runs_and_says_so(tmp_path):
+    others = shutil.ignore_patterns("beyond", "learn", "hidden_nodes*")
+    shutil.copytree(paths.FIGURES, tmp_path / "figures", ignore=others)
+    assert main(["report", str(tmp_path)]) == 0
+    html = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "The fireworks paper</strong> claims" in html
     assert html.count("these are the committed results") == len(LONG_RUNS)
 

@@ -11,6 +11,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from swarmelm.batch.catalogue import LONG_RUNS
+
 pytestmark = [pytest.mark.install, pytest.mark.skipif(os.name != "posix", reason="uses chmod")]
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -52,7 +54,7 @@ def test_the_wheel_carries_data_notebooks_and_numbers(wheel):
     names = set(zipfile.ZipFile(wheel).namelist())
     shipped = ["data/*", "notebooks/*.ipynb", "notebooks/[!.]*/*.ipynb"]
     shipped += ["figures/**/*.csv", "figures/**/*.json", "figures/**/*.xz"]
-    shipped += ["notebooks/standard.json"]
+    shipped += ["notebooks/standard.json", *(f"figures/{name}*" for name in LONG_RUNS)]
     files = (path.relative_to(CHECKOUT) for pattern in shipped for path in CHECKOUT.glob(pattern))
     assert {name for name in names if "/bundle/" in name} == {f"swarmelm/bundle/{f}" for f in files}
     assert "swarmelm/py.typed" in names
@@ -114,6 +116,12 @@ def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_
             "--out=résultats",
             **options,
         )
+        for paper in ("cpso", "fwa"):
+            short = shutil.ignore_patterns("hidden_nodes*")
+            shutil.copytree(
+                CHECKOUT / "figures" / paper, work / "both/figures" / paper, ignore=short
+            )
+        run(*swarmelm, "report", "both", **options)
         run(*swarmelm, "notebooks", "copies", **options)
         run(*swarmelm, "render", "fwa/figure3_elm_sinc", "--format=svg", "--out=drawn", **options)
     finally:
@@ -123,5 +131,7 @@ def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_
     assert set(table["trials"]) == {2}
     assert table.set_index("method").loc["PSO-ELM", "accuracy"] > 80
     assert "random search" in verdict
+    report = (work / "both/report.html").read_text(encoding="utf-8")
+    assert report.count("was not repeated here") == len(LONG_RUNS)
     assert (work / "drawn/fwa/figure3_elm_sinc.svg").is_file()
     assert (work / "copies/cpso/table8_iris.ipynb").is_file()

@@ -54,6 +54,11 @@ def notebook_names() -> list[str]:
     return sorted((name for name in names if declared_name(notebook_path(name)) == name), key=place)
 
 
+def paper_notebooks() -> set[str]:
+    """Return the notebooks of the papers' own tables and figures, which ``make papers`` runs."""
+    return {n for n in notebook_names() if n.startswith(("cpso/", "fwa/")) and n not in LONG_RUNS}
+
+
 def select_notebooks(requests: Iterable[str]) -> list[str]:
     """Return the notebooks meant by these names and folders; all of them if there is none."""
     names = notebook_names()

@@ -19,7 +19,7 @@ from tqdm import tqdm
 
 from swarmelm import paths
 from swarmelm.atomic import write_atomically
-from swarmelm.batch.catalogue import LONG_RUNS, notebook_names, notebook_path, parameters_cell
+from swarmelm.batch.catalogue import notebook_names, notebook_path, paper_notebooks, parameters_cell
 from swarmelm.batch.kernel import execute
 from swarmelm.batch.manifest import mark_unfinished
 from swarmelm.batch.parameters import LOGISTICS, check_value, declarations, refuse_unknown
@@ -78,8 +78,7 @@ def execute_notebooks(
             mark_unfinished(root / "figures", name)
         # The papers' notebooks share few trials, so they can overlap unless the user sets a limit.
         limited = logistics["workers"] or os.environ.get(LOGISTICS["workers"])
-        papers = {n for n in names if n.startswith(("cpso/", "fwa/")) and n not in LONG_RUNS}
-        _run_all(run, names, overlapping=set() if limited else papers)
+        _run_all(run, names, overlapping=set() if limited else paper_notebooks())
     return folders.pop() if len(folders) == 1 else root
 
 

@@ -12,7 +12,7 @@ import mistune
 
 from swarmelm import paths
 from swarmelm.atomic import write_atomically
-from swarmelm.batch.catalogue import LONG_RUNS, notebook_path
+from swarmelm.batch.catalogue import LONG_RUNS, notebook_path, paper_notebooks
 from swarmelm.batch.draft import figures_lock
 from swarmelm.batch.manifest import Manifest, doubts, read_manifest, read_manifests
 from swarmelm.papers.verdicts import VERDICTS
@@ -42,7 +42,9 @@ def _html(markdown: str) -> str:
     html = re.sub("&amp;(amp|lt);", r"&\1;", str(_markdown(markdown)))
     for verdict in VERDICTS:
         html = html.replace(f">{verdict}</td>", f' class="{verdict.split()[0]}">{verdict}</td>')
-    return html
+    return html.replace("<table>", '<div class="wide"><table>').replace(
+        "</table>", "</table></div>"
+    )
 
 
 def _items(manifest: Manifest, figures: Path) -> list[dict[str, str]]:
@@ -79,7 +81,8 @@ def _page(figures: Path) -> str:
     manifests = read_manifests(figures)
     replication = set(manifests) != {OWN_DATA}
     sections = {name: _section(run, figures) for name, run in manifests.items() if run.items}
-    for name in LONG_RUNS if replication else ():
+    # A report of a few notebooks shows those alone.
+    for name in LONG_RUNS if paper_notebooks() <= set(manifests) else ():
         if name not in sections and (committed := paths.FIGURES / f"{name}.json").is_file():
             sections[name] = _section(read_manifest(committed), figures, borrowed=True)
     answer, parts = sections.pop(THESIS, None), defaultdict(list)

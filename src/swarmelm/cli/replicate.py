@@ -40,7 +40,7 @@ def add_commands(subparsers: Any) -> None:
 
 
 def _reproduce(args: argparse.Namespace) -> None:
-    from swarmelm.batch.catalogue import select_notebooks
+    from swarmelm.batch.catalogue import paper_notebooks, select_notebooks
     from swarmelm.batch.execute import execute_notebooks
     from swarmelm.batch.parameters import parse_value
 
@@ -55,7 +55,7 @@ def _reproduce(args: argparse.Namespace) -> None:
     parameters = {name: parse_value(text) for name, text in args.parameter}
     parameters |= {name: value for name, value in flags.items() if value is not None}
     root = execute_notebooks(names, parameters, quick=args.quick)
-    if set(select_notebooks(["cpso", "fwa"])) <= set(names):
+    if paper_notebooks() <= set(names):
         from swarmelm.batch.page import build_report
 
         print(f"The report is {build_report(root)}", file=sys.stderr)
