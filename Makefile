@@ -4,7 +4,7 @@ RUN := .venv/bin/python -m
 READY := .venv/.ready
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n auto --maxprocesses 8
 
-.PHONY: papers reproduce figures test test-code test-notebooks test-install lint lab benchmark
+.PHONY: papers reproduce figures test test-code test-notebooks test-slow test-install lint lab benchmark
 
 papers: $(READY)
 	$(RUN) swarmelm reproduce cpso fwa
@@ -19,12 +19,15 @@ reproduce: $(READY)
 test: test-code test-notebooks
 
 test-code: $(READY)
-	$(PYTEST) --dist loadfile -m "not install"
+	$(PYTEST) --dist loadfile -m "not install and not slow"
 
 test-notebooks: $(READY)
 	out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT && \
 	SWARMELM_QUICK=1 SWARMELM_OUT="$$out" SWARMELM_WORKERS=1 \
 	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env notebooks
+
+test-slow: $(READY)
+	$(PYTEST) -m "slow and not install"
 
 test-install: $(READY)
 	$(RUN) pytest -m install tests/install

@@ -137,6 +137,7 @@ def test_verify_compares_two_folders_and_names_an_unfinished_run(runs, capsys):
     assert "cpso/table7_heart is unfinished" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="the page's loop is for a POSIX shell")
 def test_the_manuals_sweep_runs(tmp_path):
     page = (paths.CHECKOUT / "docs/sweeps.md").read_text(encoding="utf-8")

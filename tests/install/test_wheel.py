@@ -68,6 +68,7 @@ def test_a_git_url_installs_the_same_files_as_the_wheel(repository, wheel, tmp_p
             assert (tmp_path / name).read_bytes() == archive.read(name)
 
 
+@pytest.mark.slow
 def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_path):
     top = tmp_path / "mes expériences"
     environment, home, work = top / "env", top / "home", top / "work"

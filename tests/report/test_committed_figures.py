@@ -43,6 +43,7 @@ def replay(name, on_figure, out, figures=paths.FIGURES):
                 exec(source, namespace)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_FIGURES)
 def test_nothing_is_cut_or_overlaps(name, layout, tmp_path):
     found = {}
