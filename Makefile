@@ -3,6 +3,11 @@ PYTHON ?= python3
 RUN := .venv/bin/python -m
 READY := .venv/.ready
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n auto --maxprocesses 8
+NBVAL := out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT && \
+	SWARMELM_QUICK=1 SWARMELM_OUT="$$out" SWARMELM_WORKERS=1 \
+	$(PYTEST) --dist loadscope --no-loadscope-reorder --nbval-lax --nbval-current-env
+# Even two trials of these are slow. tests/batch/test_slow_notebooks.py runs them on tiny budgets.
+SLOW_NOTEBOOKS := $(patsubst %,notebooks/beyond/%.ipynb,boundaries controls optimizer_checks study)
 
 .PHONY: papers reproduce figures test test-code test-notebooks test-slow test-install lint lab benchmark
 
@@ -22,12 +27,11 @@ test-code: $(READY)
 	$(PYTEST) --dist loadfile -m "not install and not slow"
 
 test-notebooks: $(READY)
-	out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT && \
-	SWARMELM_QUICK=1 SWARMELM_OUT="$$out" SWARMELM_WORKERS=1 \
-	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env notebooks
+	$(NBVAL) notebooks $(addprefix --ignore=,$(SLOW_NOTEBOOKS))
 
 test-slow: $(READY)
 	$(PYTEST) -m "slow and not install"
+	$(NBVAL) $(SLOW_NOTEBOOKS)
 
 test-install: $(READY)
 	$(RUN) pytest -m install tests/install

@@ -187,6 +187,7 @@ def test_a_patch_gets_a_word_and_the_way_that_works(clone, kernel):
     assert "swarm_class=" in said
 
 
+@pytest.mark.slow
 def test_only_a_full_reproduce_makes_an_edit_the_standard(clone):
     (clone.root / "notebooks/cpso/table8_iris.ipynb").unlink()
     clone.save(edited(clone.cells, "trials: int = 2", "trials: int = 3"))

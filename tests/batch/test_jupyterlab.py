@@ -57,6 +57,7 @@ def run_all(page):
 
 
 @pytest.mark.skipif(BROWSER is None, reason="there is no chromium on PATH")
+@pytest.mark.slow
 def test_run_all_then_an_edit_then_a_copy(clone, lab_url):
     def changed_results():
         return [path for path in clone.changed() if not path.endswith(".ipynb")]

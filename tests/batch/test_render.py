@@ -41,6 +41,7 @@ def test_a_restyled_notebook_is_drawn_with_no_trial_and_no_tracked_change(clone)
     assert (clone.changed(), list(clone.root.rglob("store"))) == (["notebooks/cpso/tiny.ipynb"], [])
 
 
+@pytest.mark.slow
 def test_other_trials_need_a_run_and_then_come_from_its_folder(clone):
     copy = clone.save([cell.replace("uniform", "prior") for cell in clone.cells], "mine")
     refused = clone.python("-m", "swarmelm", "render", copy)

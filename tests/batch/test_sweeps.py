@@ -45,6 +45,7 @@ def test_every_way_to_pass_parameters_works_without_a_warning(clone, tmp_path):
     assert clone.changed() == []
 
 
+@pytest.mark.slow
 def test_papermill_regenerates_the_original_and_gives_a_copy_its_own_files(clone, tmp_path):
     shutil.rmtree(clone.root / "figures")
     copy = clone.save(clone.cells, "cpso/mine")
@@ -55,6 +56,7 @@ def test_papermill_regenerates_the_original_and_gives_a_copy_its_own_files(clone
     assert clone.changed() == ["notebooks/cpso/mine.ipynb"]
 
 
+@pytest.mark.slow
 def test_two_runs_into_one_folder_leave_one_whole_and_say_so(clone, tmp_path):
     runs = [
         clone.start(*TINY, tmp_path / f"{n}.ipynb", "-p", "trials", n, "-p", "out", tmp_path)

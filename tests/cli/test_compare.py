@@ -27,6 +27,7 @@ def visits():
     return pd.DataFrame(columns).assign(kind=np.where(ill, "+1", "-1"))
 
 
+@pytest.mark.slow
 def test_grouped_folds_and_another_metric_whatever_the_notebook_was_saved_with(run, monkeypatch):
     saved = shutil.copytree(paths.NOTEBOOKS, Path("saved").absolute()) / "beyond/your_data.ipynb"
     text = saved.read_bytes()
@@ -44,6 +45,7 @@ def test_grouped_folds_and_another_metric_whatever_the_notebook_was_saved_with(r
     assert sorted(confusion) == [["+1", "+1", "32"], ["-1", "-1", "64"]]
 
 
+@pytest.mark.slow
 def test_a_lone_series_with_a_given_test_set(run):
     series = pd.DataFrame(
         {"day": pd.date_range("2031-01-01", periods=60), "load": np.arange(60.0) ** 2}
