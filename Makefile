@@ -2,10 +2,12 @@
 PYTHON ?= python3
 RUN := .venv/bin/python -m
 READY := .venv/.ready
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) pytest -n auto --maxprocesses 8
+# By default xdist starts the files with the fewest tests last, and those are our longest.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
+	$(RUN) pytest -n auto --maxprocesses 8 --no-loadscope-reorder
 NBVAL := out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT && \
 	SWARMELM_QUICK=1 SWARMELM_OUT="$$out" SWARMELM_WORKERS=1 \
-	$(PYTEST) --dist loadscope --no-loadscope-reorder --nbval-lax --nbval-current-env
+	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env
 # Even two trials of these are slow. tests/batch/test_slow_notebooks.py runs them on tiny budgets.
 SLOW_NOTEBOOKS := $(patsubst %,notebooks/beyond/%.ipynb,boundaries controls optimizer_checks study)
 

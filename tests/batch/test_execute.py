@@ -81,6 +81,7 @@ def test_a_standard_run_leaves_a_clean_notebook_that_a_rerun_does_not_change(
 
 
 @pytest.mark.parametrize(("flags", "trials"), [(["--quick"], 2), (["--trials", 3], 3)])
+@pytest.mark.slow
 def test_other_runs_leave_the_committed_results(checkout, add_notebook, reproduce, flags, trials):
     path = add_notebook("cpso/tiny", SAVE)
     before = path.read_bytes()
@@ -169,6 +170,7 @@ def test_the_papers_notebooks_overlap_and_a_failure_stops_the_other(
     assert not (checkout / "figures").exists()
 
 
+@pytest.mark.slow
 def test_bare_papermill(checkout, add_notebook, processes, tmp_path):
     command = ["-m", "papermill", add_notebook("cpso/tiny", SAVE), "executed.ipynb", "-p"]
     misspelt = processes.run(*command, "trails", 3, cwd=tmp_path)
@@ -182,6 +184,7 @@ def test_bare_papermill(checkout, add_notebook, processes, tmp_path):
     assert not (checkout / "figures").exists()
 
 
+@pytest.mark.slow
 def test_nbval_fails_when_a_checked_result_is_wrong(add_notebook, reproduce, processes, tmp_path):
     right = add_notebook("cpso/right", "# NBVAL_CHECK_OUTPUT\nprint(6 * 7)")
     assert reproduce("cpso").returncode == 0

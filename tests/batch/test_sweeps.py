@@ -71,6 +71,7 @@ def test_two_runs_into_one_folder_leave_one_whole_and_say_so(clone, tmp_path):
     assert replaced in (tmp_path / f"{n}.ipynb").read_text()
 
 
+@pytest.mark.slow
 def test_a_command_waits_for_another_in_its_folder(clone, tmp_path):
     with FileLock(tmp_path / ".run.lock"):
         run = clone.start("-m", "swarmelm", "reproduce", "cpso/tiny", "--out", tmp_path)

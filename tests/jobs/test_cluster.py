@@ -69,6 +69,7 @@ def dask(processes, tmp_path, monkeypatch):
         yield started
 
 
+@pytest.mark.slow
 def test_results_equal_local_ones_even_when_a_worker_is_killed_midway(dask, tmp_path):
     victim, _ = dask.add_workers(2)
     expected = run_trials(fits(30))
