@@ -8,8 +8,9 @@ PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
 NBVAL := out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT && \
 	SWARMELM_QUICK=1 SWARMELM_OUT="$$out" SWARMELM_WORKERS=1 \
 	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env
-# Even two trials of these are slow. tests/batch/test_slow_notebooks.py runs them on tiny budgets.
-SLOW_NOTEBOOKS := $(patsubst %,notebooks/beyond/%.ipynb,boundaries controls optimizer_checks study)
+# Even two trials of these take about a minute.
+SLOW_NOTEBOOKS := $(patsubst %,notebooks/beyond/%.ipynb, \
+	auto_elm boundaries claims controls optimizer_checks study)
 
 .PHONY: papers reproduce figures test test-code test-notebooks test-slow test-install lint lab benchmark
 

@@ -33,7 +33,7 @@ jobs:
         with:
           environment-file: environment.yml
       - run: python -m pytest -n auto --dist loadfile -m "not install" ${{ matrix.leave-out }}
-      - run: python -m swarmelm reproduce cpso fwa --quick --out "$RUNNER_TEMP/quick"
+      - run: python -m swarmelm reproduce --quick --out "$RUNNER_TEMP/quick"
 
   oldest:
     runs-on: ubuntu-latest
