@@ -29,6 +29,7 @@ dependencies:
   - seaborn-base==0.13.2
   - threadpoolctl==3.7.0
   - tqdm==4.70.1
+  - xlrd==2.0.2
   # For the tests
   - hypothesis==6.152.9
   - nbval==0.11.0

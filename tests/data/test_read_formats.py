@@ -267,11 +267,28 @@ def test_a_far_off_cell_is_refused_before_it_fills_the_memory(tmp_path):
         read_table(tmp_path / "book.xlsx")
 
 
-@pytest.mark.parametrize("record", [0x009, 0x209, 0x409])
-def test_an_excel_file_too_old_to_read_is_told_how_to_be_saved(tmp_path, record):
-    (tmp_path / "old.xls").write_bytes(struct.pack("<5H", record, 6, 0, 0x10, 0) + b"\n\0\0\0")
-    with pytest.raises(ValueError, match=r"Excel 2 to 4; save it as \.xlsx"):
-        read_table(tmp_path / "old.xls")
+@pytest.mark.parametrize("version", [2, 3, 4])
+def test_the_bare_sheets_of_excel_2_to_4(tmp_path, capsys, version):
+    def record(kind, body):
+        return struct.pack("<2H", kind, len(body)) + body
+
+    def cell(row, column, value):
+        shift, style, length = (0, b"\0" * 3, "<B") if version == 2 else (0x200, b"\0" * 2, "<H")
+        place = struct.pack("<2H", row, column) + style
+        if isinstance(value, str):
+            return record(shift + 4, place + struct.pack(length, len(value)) + value.encode())
+        return record(shift + 3, place + struct.pack("<d", value))
+
+    rows = [["weight", "size"], [1.5, "small"], [2, "None"], [30, "large"]]
+    cells = [cell(i + 1, j + 1, v) for i, row in enumerate(rows) for j, v in enumerate(row)]
+    start = record({2: 0x009, 3: 0x209, 4: 0x409}[version], struct.pack("<3H", 0, 0x10, 0))
+    style = {2: (0x43, 4), 3: (0x243, 12), 4: (0x443, 12)}[version]
+    sheet = [start, record(style[0], bytes(style[1])), *cells, record(0x0A, b"")]
+    (tmp_path / "old.xls").write_bytes(b"".join(sheet))
+    X, y = read_table(tmp_path / "old.xls")
+    assert X.to_dict("list") == {"weight": [1.5, 2, 30]}
+    assert y.tolist() == ["small", "None", "large"]
+    assert capsys.readouterr().out == ""
 
 
 def test_strict_xlsx(tmp_path):

@@ -5,6 +5,8 @@ import re
 import zipfile
 from typing import Any
 
+import pandas as pd
+
 from swarmelm.data.files.cells import filled
 from swarmelm.data.files.names import listed, match_name, shown
 from swarmelm.data.files.raw import MAX_BYTES, Cell, Row, UnsuitableFileError, check_size
@@ -17,8 +19,10 @@ def read_sheet(content: bytes, chosen: str | int | None, notes: list[str]) -> li
     """The rows of the chosen sheet, or else of the one that clearly holds the data."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
-    if content.startswith(b"\x09"):  # bare records, without the container of later versions
-        raise UnsuitableFileError("it is in an old format, as of Excel 2 to 4; save it as .xlsx")
+    if content.startswith(b"\x09"):  # Excel 2 to 4 wrote one bare sheet, which only xlrd reads.
+        how: Any = {"engine": "xlrd", "engine_kwargs": {"logfile": io.StringIO()}, "dtype": object}
+        sheet = pd.read_excel(io.BytesIO(content), header=None, na_filter=False, **how)
+        return _rows(sheet.fillna("").to_numpy())
     if content.startswith(b"PK"):
         _inspect(content, notes)
     book = load_workbook(io.BytesIO(content))
@@ -28,9 +32,9 @@ def read_sheet(content: bytes, chosen: str | int | None, notes: list[str]) -> li
         name = match_name(str(chosen), names.values()) or names.get(str(chosen))
         if name is None:
             raise UnsuitableFileError(f"--sheet {chosen!r} is none of {listed(names.values(), 30)}")
-        return _rows(book.get_sheet_by_name(name))
+        return _read(book, name)
     visible = (sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
-    tables = {name: rows for name in visible if (rows := _rows(book.get_sheet_by_name(name)))}
+    tables = {name: rows for name in visible if (rows := _read(book, name))}
     if len(tables) < 2:
         return next(iter(tables.values()), [])
     sizes = {name: sum(len(filled(row)[1:]) for _, row in rows) for name, rows in tables.items()}
@@ -65,14 +69,19 @@ def _inspect(content: bytes, notes: list[str]) -> None:
                 )
 
 
-def _rows(sheet: Any) -> list[Row]:
-    """The sheet's rows, cut to the columns that hold anything."""
+def _read(book: Any, name: str) -> list[Row]:
+    sheet = book.get_sheet_by_name(name)
     check_size(sheet.height, sheet.width, as_text=True)
-    rows = [list(map(_cell, row)) for row in sheet.to_python()]
+    return _rows(sheet.to_python(), sheet.start[0]) if sheet.start else []
+
+
+def _rows(values: Any, skipped: int = 0) -> list[Row]:
+    """The rows, cut to the columns that hold anything."""
+    rows = [list(map(_cell, row)) for row in values]
     used = [j for j, column in enumerate(zip(*rows, strict=True)) if column.count("") < len(rows)]
     # Empty columns inside the table keep their places, but not the gap before a far-off cell.
     kept = sorted({j for k in used for j in range(k, min(k + 20, used[-1] + 1))})
-    return [(sheet.start[0] + i, [row[j] for j in kept]) for i, row in enumerate(rows, 1) if kept]
+    return [(skipped + i, [row[j] for j in kept]) for i, row in enumerate(rows, 1) if kept]
 
 
 def _cell(value: object) -> Cell:
