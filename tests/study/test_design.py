@@ -337,3 +337,32 @@ def test_order_cannot_be_kept_with_sorted_classes_or_an_earlier_test_set():
     X, y = walks()
     with pytest.raises(ValueError, match="set is earlier"):
         make_design(X[20:], y[20:], "regression", ordered=True, test=(X[:20], y[:20]))
+
+
+def large_svm(X, y, task="classification"):
+    [svm] = [m for m in own_methods(make_design(X, y, task), ["svm"]) if m.name == "SVM"]
+    return svm.estimator
+
+
+def test_halving_on_many_rows_ends_where_the_whole_grid_does():
+    X, y = datasets.make_moons(3300, noise=0.05, random_state=0)
+    whole = large_svm(X[:3000], y[:3000]).fit(X[:2700], y[:2700])
+    halving = large_svm(X, y).set_params(random_state=0).fit(X[:2700], y[:2700])
+    assert type(whole) is GridSearchCV
+    assert (halving.n_candidates_, halving.n_resources_) == ([12, 4, 2], [300, 900, 2700])
+    assert halving.score(X[2700:], y[2700:]) == whole.score(X[2700:], y[2700:])
+
+
+def test_halving_keeps_a_rare_class_in_its_first_round():
+    y = np.arange(3300) % 550 == 0
+    X = np.random.default_rng(0).normal(10 * y[:, None], 1, (3300, 2))
+    halving = large_svm(X, y).set_params(random_state=0).fit(X, y)
+    assert halving.n_resources_ == [3300]
+    assert (halving.predict(X) == y).all()
+
+
+@pytest.mark.parametrize("options", [{"ordered": True}, {"group": np.arange(3100) // 100}])
+def test_halving_takes_the_folds_of_ordered_or_grouped_rows(options):
+    X, y = datasets.make_moons(3100, noise=0.05, random_state=0)
+    design = make_design(X, y, "classification", **options)
+    assert measure(design, large_svm(X, y), "pooled", 0, 0)["accuracy"] > 99

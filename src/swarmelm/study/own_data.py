@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,7 @@ from swarmelm.checks import check_count
 from swarmelm.data.files import Problem
 from swarmelm.data.preprocessing import Preprocessor
 from swarmelm.elm.auto import AutoELMClassifier, AutoELMRegressor
+from swarmelm.elm.baselines import HalvingSearch
 from swarmelm.elm.plain import ELMClassifier, ELMRegressor
 from swarmelm.elm.swarm import SwarmELMClassifier, SwarmELMRegressor
 from swarmelm.jobs.runner import run_trials
@@ -30,7 +32,8 @@ _NO_OPTIMIZERS = ("elm", "elm-all", "lbfgs", "auto", "svm", "forest")
 METHODS = (*_NO_OPTIMIZERS, *OPTIMIZERS)
 DEFAULT_METHODS = ("elm", "elm-all", "random", "pso", "gc-cpso-h", "auto", "svm", "forest")
 NODES, EVALS = 20, 5000
-MAX_DEFAULT_SVM_ROWS = 5000  # its time grows with the square of the rows
+# The SVM's time grows with the square of the rows.
+MAX_WHOLE_GRID_ROWS, MAX_DEFAULT_SVM_ROWS = 3000, 5000
 
 # The paper's 2n particles would use up the budget at once on a wide table, so an iteration gets
 # about 100 evaluations instead. The cooperative methods have ten or eleven swarms.
@@ -90,6 +93,12 @@ def own_methods(
         "regression": (ELMRegressor, SwarmELMRegressor, AutoELMRegressor),
     }[table.task]
     svm, forest = outside_controls(table.task, Preprocessor().fit_transform(table.X).shape[1])
+    if len(table.y) > MAX_WHOLE_GRID_ROWS:
+        grid = svm.estimator
+        halving = HalvingSearch(
+            grid.estimator, grid.param_grid, cv=grid.cv, return_train_score=False
+        )
+        svm = replace(svm, estimator=halving)
 
     def searched(name: str, optimizer: Any, particles: int | None = None) -> Method:
         options = {"n_particles": particles} if particles else None
