@@ -1,9 +1,11 @@
 """Executing notebooks, by the command and by bare papermill, in a checkout of tiny notebooks."""
 
 import json
+import math
 import os
 import signal
 
+import joblib
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
@@ -168,6 +170,18 @@ def test_the_papers_notebooks_overlap_and_a_failure_stops_the_other(
     assert finished.returncode == 1
     assert "cpso/second" in line
     assert not (checkout / "figures").exists()
+
+
+def test_a_notebook_leaves_half_the_cores_only_to_others_that_can_use_them(
+    checkout, add_notebook, reproduce
+):
+    for name in "first", "second":
+        workers = "os.environ.get('SWARMELM_WORKERS', 'all')"
+        add_notebook(f"cpso/{name}", f"import os; print('workers:', {workers})")
+    assert reproduce("cpso").returncode == 0
+    first, second = sorted((checkout / "notebooks/cpso").glob("*.ipynb"))
+    assert f"workers: {math.ceil(joblib.cpu_count() / 2)}" in first.read_text()
+    assert "workers: all" in second.read_text()
 
 
 @pytest.mark.slow

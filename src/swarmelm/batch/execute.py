@@ -8,13 +8,14 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 import nbformat
 from filelock import FileLock, Timeout
+from joblib import cpu_count
 from tqdm import tqdm
 
 from swarmelm import paths
@@ -56,7 +57,7 @@ def execute_notebooks(
 
     folders = set()
 
-    def run(name: str, stop: Event) -> None:
+    def run(name: str, stop: Event, sharing: bool) -> None:
         reason = departure(name, {})
         folder = output_root(out, standard=not (quick or given or reason))
         folders.add(folder)
@@ -66,6 +67,8 @@ def execute_notebooks(
         # A value saved in the notebook would win over the variable.
         saved = {k for k, kind in declared[name].items() if k in LOGISTICS and kind.default}
         asked = {k: variables[LOGISTICS[k]] for k in saved if LOGISTICS[k] in variables}
+        if sharing:
+            variables[LOGISTICS["workers"]] = str((cpu_count() + 1) // 2)
         executed = execute(name, notebook_path(name), injected[name] | asked, variables, stop)
         write_atomically(folder / "notebooks" / f"{name}.ipynb", _tidy(executed))
         mark_unfinished(root / "figures", name, False)
@@ -100,11 +103,12 @@ def _alone_in(root: Path) -> Iterator[None]:
 
 
 def _run_all(
-    run: Callable[[str, Event], None], names: Sequence[str], overlapping: set[str]
+    run: Callable[[str, Event, bool], None], names: Sequence[str], overlapping: set[str]
 ) -> None:
     """Run notebooks in their order, with a line after each. The first failure stops them all.
 
     The ``overlapping`` run two at a time, so that the cores stay busy while one starts or draws.
+    Workers are slow to start, so one gets only half the cores if others wait to fill the rest.
     """
     metadata = {name: json.loads(notebook_path(name).read_bytes())["metadata"] for name in names}
     costs = {name: entry.get("swarmelm", {}).get("cost", 1) for name, entry in metadata.items()}
@@ -119,7 +123,9 @@ def _run_all(
             while waiting or running:
                 while waiting and has_room(waiting[0]):
                     name = waiting.popleft()
-                    running[threads.submit(run, name, stop)] = name
+                    beside = sum(costs[n] for n in takewhile(overlapping.__contains__, waiting))
+                    sharing = name in overlapping and beside >= costs[name]
+                    running[threads.submit(run, name, stop, sharing)] = name
                 # Windows cannot interrupt an endless wait.
                 for future in wait(running, 1, FIRST_COMPLETED).done:
                     future.result()
