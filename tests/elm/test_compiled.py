@@ -141,6 +141,14 @@ def test_many_rows_and_many_nodes(n_rows, d, n_hidden, kind, rng):
     assert_agrees(fitness, draw(rng, fitness, 3), at_least=0.3)
 
 
+def is_steady(fitness, points, rng):
+    """Where the plain version can be the truth: the order of the nodes moves it by under 1e-4."""
+    by_node = points.reshape(len(points), -1, fitness.n_hidden)
+    orders = (rng.permutation(fitness.n_hidden) for _ in range(4))
+    reordered = [fitness(by_node[..., order].reshape(points.shape)) for order in orders]
+    return np.isclose(reordered, fitness(points), rtol=1e-4, atol=1e-9).all(axis=0)
+
+
 @settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(
     sizes=st.tuples(st.integers(1, 400), st.integers(1, 7), st.integers(1, 24), st.integers(1, 7)),
@@ -152,7 +160,8 @@ def test_many_rows_and_many_nodes(n_rows, d, n_hidden, kind, rng):
 def test_any_shape(sizes, weighted, **options):
     rng = np.random.default_rng(sizes)
     fitness = problem(rng, *sizes, weighted=weighted, **options)
-    assert_agrees(fitness, draw(rng, fitness, 9), at_least=0)
+    points = draw(rng, fitness, 9)
+    assert_agrees(fitness, points[is_steady(fitness, points, rng)], at_least=0)
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
