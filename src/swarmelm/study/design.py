@@ -179,7 +179,10 @@ def _rows(X: Any, y: Any) -> tuple[pd.DataFrame, pd.Series]:
     if pd.isna(np.asarray(y)).any():
         raise ValueError("y has missing values: drop those rows first")
     table = table.reset_index(drop=not isinstance(table.index, pd.DatetimeIndex | pd.PeriodIndex))
-    return table.rename(columns=str), pd.Series(np.asarray(y))
+    target = pd.Series(np.asarray(y))
+    if target.dtype == bool:  # Joined to a test set's numbers, pandas 2 would turn True into 1.
+        target = target.astype(object)
+    return table.rename(columns=str), target
 
 
 def _numbered(labels: Any, known: int, least: int) -> np.ndarray:
