@@ -8,9 +8,8 @@ PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 \
 NBVAL := out=$$(mktemp -d) && trap 'rm -rf "$$out"' EXIT && \
 	SWARMELM_QUICK=1 SWARMELM_OUT="$$out" SWARMELM_WORKERS=1 \
 	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env
-# Even two trials of these take about a minute.
-SLOW_NOTEBOOKS := $(patsubst %,notebooks/beyond/%.ipynb, \
-	auto_elm boundaries claims controls optimizer_checks study)
+# It repeats both papers under every reading, so even two trials take over a minute.
+SLOW_NOTEBOOK := notebooks/beyond/claims.ipynb
 
 .PHONY: papers reproduce figures test test-code test-notebooks test-slow test-install lint lab benchmark
 
@@ -30,11 +29,11 @@ test-code: $(READY)
 	$(PYTEST) --dist loadfile -m "not install and not slow"
 
 test-notebooks: $(READY)
-	$(NBVAL) notebooks $(addprefix --ignore=,$(SLOW_NOTEBOOKS))
+	$(NBVAL) notebooks --ignore=$(SLOW_NOTEBOOK)
 
 test-slow: $(READY)
 	$(PYTEST) -m "slow and not install"
-	$(NBVAL) $(SLOW_NOTEBOOKS)
+	$(NBVAL) $(SLOW_NOTEBOOK)
 
 test-install: $(READY)
 	$(RUN) pytest -m install tests/install
