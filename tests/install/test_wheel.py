@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from swarmelm.batch.catalogue import LONG_RUNS
+from swarmelm.batch.catalogue import LONG_RUNS, paper_notebooks
 
 pytestmark = [pytest.mark.install, pytest.mark.skipif(os.name != "posix", reason="uses chmod")]
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -69,7 +69,12 @@ def test_a_git_url_installs_the_same_files_as_the_wheel(repository, wheel, tmp_p
 
 
 @pytest.mark.slow
-def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_it_works_with_package_and_home_read_only_in_an_awkward_path(
+    source, wheel, repository, tmp_path
+):
+    # Older pips refuse a git URL without a host after a package's name.
+    url = wheel.as_uri() if source == "wheel" else f"git+file://localhost{repository}"
     top = tmp_path / "mes expériences"
     environment, home, work = top / "env", top / "home", top / "work"
     venv.create(environment, symlinks=True)
@@ -78,7 +83,7 @@ def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_
     python = environment / "bin" / "python"
     install = ["--python", python, "install", "--constraint", CHECKOUT / "requirements.txt"]
 
-    pip(*install, wheel)
+    pip(*install, f"swarmelm @ {url}")
     fit = (
         "import swarmelm as s; print(s.ELMClassifier().fit([[0], [1]], ['a', 'b']).predict([[1]]))"
     )
@@ -89,7 +94,7 @@ def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_
     bare = subprocess.run([python, "-m", "swarmelm", "reproduce"], capture_output=True, cwd=work)
     assert b"[notebooks]" in bare.stderr
 
-    pip(*install, f"{wheel}[notebooks]")
+    pip(*install, f"swarmelm[notebooks] @ {url}")
     # Permissions bind root only once it has given up the right to override them.
     user = ["setpriv", "--inh-caps=-all", "--bounding-set=-all"] if os.geteuid() == 0 else []
     options = {"cwd": work, "env": {"HOME": str(home), "PATH": os.defpath, "LANG": "C.UTF-8"}}
@@ -99,15 +104,7 @@ def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_
     try:
         for folder in (environment, home):
             assert subprocess.run([*user, "touch", folder / "x"], capture_output=True).returncode
-        run(
-            *swarmelm,
-            "reproduce",
-            "cpso/table8_iris",
-            "--trials=2",
-            "--jobs=1",
-            "--out=résultats",
-            **options,
-        )
+        run(*swarmelm, "reproduce", "cpso", "fwa", "--quick", "--out=résultats", **options)
         verdict = run(
             *swarmelm,
             "compare",
@@ -128,6 +125,7 @@ def test_it_works_with_package_and_home_read_only_in_an_awkward_path(wheel, tmp_
     finally:
         run("chmod", "-R", "u+w", environment, home)
 
+    assert all((work / f"résultats/notebooks/{name}.ipynb").is_file() for name in paper_notebooks())
     table = pd.read_csv(work / "résultats/figures/cpso/table8_iris.csv")
     assert set(table["trials"]) == {2}
     assert table.set_index("method").loc["PSO-ELM", "accuracy"] > 80
